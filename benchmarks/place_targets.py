@@ -22,7 +22,7 @@ import dwellsim
 from dwellsim.radio.spec import standard_named
 from dwellsim.study.place.baselines import grids
 from dwellsim.study.place.drafts import draft_of
-from dwellsim.study.place.fewest import Network, NetworkSearch
+from dwellsim.study.place.network_search import Network, NetworkSearch
 from dwellsim.study.place.network_task import NetworkTarget, NetworkTask
 from dwellsim.study.place.tasks import Candidate
 

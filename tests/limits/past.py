@@ -321,6 +321,10 @@ CASES = {
         crowds={"c": {"count": 20_001}},
         radios={"phone": {"type": "ble", "carrier": "c"}},
     ),
+    "FIXED_MESH_RADIOS": loading(
+        "at most 2,000 fixed radios",
+        radios={f"r{n}": {"type": "zigbee", "hub": not n, "at": [n, 0]} for n in range(2_001)},
+    ),
     "FRAMES_A_SECOND": loading(
         "limit is 1,000,000",
         plan=square(40, tile=0.5),

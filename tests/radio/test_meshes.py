@@ -80,13 +80,25 @@ def test_a_router_on_a_battery_listens_until_it_is_flat_and_is_then_routed_round
     assert [via for _, via in hops_of(run, "leaf")] == ["a", "b"]
 
 
-@BOTH
-def test_a_second_hub_on_another_channel_takes_over(kind):
+@pytest.mark.parametrize(("kind", "later"), [("thread", ("east", 1)), ("zigbee", (None, 0))])
+def test_a_second_hub_takes_over_in_thread_and_not_in_zigbee(kind, later):
     hubs = {"west": at(0, hub=True, outages=[{"at": "60s"}]), "east": at(42, hub=True, channel=20)}
     run = simulate(mesh(kind, **hubs, router=at(20), leaf=at(20, 20, "5s", battery=100)))
     query = f"SELECT target, {ARRIVED} FROM packets WHERE t(time) {{}} GROUP BY 1"
     assert one(run, query.format("< 59")) == ("west", 1)
-    assert one(run, query.format("BETWEEN 170 AND 599")) == ("east", 1)
+    assert one(run, query.format("BETWEEN 170 AND 599")) == later
+
+
+def test_zigbee_radios_wait_for_their_own_coordinator_though_another_is_in_range():
+    west = at(0, hub=True, outages=[{"at": "60s", "lasts": "200s"}])
+    stations = {"router": at(10, every="5s"), "leaf": at(8, 5, "5s", battery=100)}
+    run = simulate(mesh("zigbee", west=west, east=at(22, hub=True), **stations))
+    query = f"SELECT {ARRIVED} FROM packets WHERE t(time) BETWEEN {{}} GROUP BY source"
+    assert seconds(run, query.format("61 AND 259")) == [0, 0]
+    assert seconds(run, query.format("300 AND 590")) == [1, 1]
+    assert one(run, "SELECT count(*) FROM packets WHERE target = 'east'") == 0
+    cuts = seconds(run, "SELECT router, cuts_off FROM critical_routers ORDER BY ALL")
+    assert cuts == [("west", "leaf"), ("west", "router")]
 
 
 @pytest.mark.parametrize(
@@ -255,3 +267,13 @@ def test_the_studios_coverage_of_a_hub_counts_the_routers_that_have_a_route():
 
     # The hall ends 42 m from the hub, and 22 m from the nearer router.
     assert (weakest(20), weakest(40)) == pytest.approx((-94, -105), abs=1)
+
+
+def test_readings_that_a_crowd_sets_off_are_spread_over_each_second():
+    rooms = {f"r{n}": {"rect": [3 * n, 0, 3, 3]} for n in range(20)}
+    crowds = {f"{name}_pair": {"count": 2, "in": name, "movement": "stand"} for name in rooms}
+    sensors = {"motion": {"type": "motion", "rooms": "all"}}
+    plan = {"rooms": rooms}
+    run = simulate({"duration": "10min", "plan": plan, "crowds": crowds, "sensors": sensors})
+    tenths = seconds(run, "SELECT count(*) FROM readings GROUP BY floor(t(time) % 1 * 10)")
+    assert len(tenths) == 10 and max(tenths) < 0.2 * sum(tenths)

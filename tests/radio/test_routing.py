@@ -34,10 +34,12 @@ def test_a_zigbee_link_costs_the_inverse_fourth_power_of_its_delivery(margin):
 @pytest.mark.parametrize("seed", range(10))
 def test_zigbees_routes_and_cuts_are_those_of_scipys_shortest_paths(seed):
     graph = scattered(ZigbeeStandard, seed, [HUB] * 2 + [ROUTER] * 28, 220)
+    joined = graph.routes()["joined"]
 
     def shortest(without=None):
         costs = np.where(graph.costs == NO_LINK, 0, graph.costs)
         if without is not None:
+            costs[joined[:, None] != joined] = 0  # each keeps to its coordinator's network
             costs[without] = costs[:, without] = 0
         return dijkstra(costs, indices=[0, 1], min_only=True)
 

@@ -46,6 +46,13 @@ def test_a_room_is_covered_as_far_as_the_formula_of_free_space_says():
     assert rooms["store"]["worst_dbm"] == pytest.approx(-24.05 - 40.13 - 14.6, abs=0.1)
 
 
+def test_a_rooms_area_is_that_of_its_outline_and_not_of_its_tiles():
+    plan = {"tile": 0.5, "rooms": {"a": {"rect": [14.8, 2, 2.9, 4.4]}}}
+    radios = {"ap": {"type": "wifi", "hub": True, "at": "a"}}
+    run = dwellsim.run({"duration": "1s", "plan": plan, "radios": radios})
+    assert by(run, "coverage", "room")["a"]["area_m2"] == pytest.approx(2.9 * 4.4)
+
+
 def test_a_hub_that_has_failed_covers_nothing_and_the_report_opens_with_that():
     hub = {"type": "wifi", "hub": True, "at": [1, 0.5], "outages": [{"at": "1s"}]}
     run = dwellsim.run(hall({"ap": hub}, "2s"))

@@ -1,5 +1,6 @@
 """`place` with a target or with routers, beside answers that are worked out in other ways."""
 
+import math
 from pathlib import Path
 
 import networkx as nx
@@ -12,8 +13,9 @@ import dwellsim
 from dwellsim.cli.commands import app
 from dwellsim.core.blocks import PictureBlock
 from dwellsim.study.place.backbone import joined
-from dwellsim.study.place.fewest import Network, NetworkSearch
 from dwellsim.study.place.needs import Needs, PointGroups
+from dwellsim.study.place.network_check import NetworkCheckResult
+from dwellsim.study.place.network_search import Network, NetworkSearch
 from dwellsim.study.place.network_task import NetworkTask
 from tests.homes import write
 
@@ -64,12 +66,50 @@ def test_a_mesh_needs_a_radio_in_each_room_but_the_outer_ones(kind):
     assert coverage("out") == [1] * 7 and not placement.findings.failures
 
 
-@pytest.mark.parametrize(("kind", "count"), [("wifi", 4), ("zigbee", 6)])
+@pytest.mark.parametrize(("kind", "count"), [("wifi", 5), ("thread", 6)])
 def test_a_redundant_network_covers_all_rooms_whichever_radio_is_off(kind, count):
+    """Four access points would do, but only with two in one room, less than 3 m apart."""
     placement = dwellsim.place(row_of_rooms(6), target="rooms", radio=kind, redundant=True, **QUICK)
     assert len(new_radios(placement)) == count
     for name in new_radios(placement):
         assert coverage("out", **{f"radios.{name}.outages": [{"at": "1s"}]}) == [1] * 6
+
+
+@pytest.mark.parametrize("hubs", [0, 1])
+def test_a_redundant_zigbee_network_has_one_coordinator_and_spare_routers(hubs):
+    asked = {"target": "rooms", "radio": "zigbee", "redundant": True, "access_points": hubs}
+    placement = dwellsim.place(row_of_rooms(5), **asked, **QUICK)
+    coordinator, *routers = new_radios(placement)
+    assert (coordinator, len(routers)) == ("coordinator_1", 4) and not placement.findings.failures
+    assert "coordinator remains a single point of failure" in placement.findings.verdict.answer
+    for name in routers:
+        assert coverage("out", **{f"radios.{name}.outages": [{"at": "1s"}]}) == [1] * 5
+
+
+@pytest.mark.parametrize(("side", "apart"), [(6, True), (2, False)])
+def test_redundant_radios_are_three_metres_apart_where_there_is_room(side, apart):
+    plan = write("hall.json", {"plan": {"rooms": {"hall": {"rect": [0, 0, side, side]}}}})
+    findings = dwellsim.place(plan, target="rooms", redundant=True, **QUICK).findings
+    one, other = (radio.at for radio in dwellsim.load("out").spec.radios.values())
+    assert (math.dist(one, other) >= 3) == apart and not findings.failures
+    assert any("less than 3 m apart" in note for note in findings.notes) != apart
+
+
+@pytest.mark.parametrize(("given", "channel"), [({}, 15), ({"channel": 12}, 12)])
+def test_a_mesh_keeps_its_channel_only_if_the_scenario_names_it(given, channel):
+    radios = {
+        "ap": {"type": "wifi", "hub": True, "at": "r0", "channel": 1},
+        "old": {"type": "zigbee", "hub": True, "at": "r0"} | given,
+    }
+    plan = row_of_rooms(1, radios=radios)
+    placement = dwellsim.place(plan, target="rooms", radio="zigbee", **QUICK)
+    assert int(placement.findings.tables[0].rows[0][-1]) == channel
+
+
+def test_a_device_that_loses_one_packet_in_ten_is_not_connected():
+    delivered = np.array([[1, 0.95, 0.9]])
+    result = NetworkCheckResult(0, [None], [], np.empty((1, 0)), [*"abc"], delivered, [], False)
+    assert result.cut_off().tolist() == [[False, False, True]]
 
 
 def test_stations_with_no_hub_get_routers_and_a_powered_one_counts_as_a_router():
@@ -92,7 +132,7 @@ def test_thread_routers_that_stand_by_give_coverage_too():
 
 
 def test_a_building_too_large_for_threads_routers_gets_border_routers(monkeypatch):
-    monkeypatch.setattr("dwellsim.study.place.fewest._MOST_PATIENCE", 50)
+    monkeypatch.setattr("dwellsim.study.place.network_search._MOST_PATIENCE", 50)
     placement = dwellsim.place(row_of_rooms(36), target="rooms", radio="thread", **QUICK)
     assert {row[1] for row in placement.findings.tables[0].rows} == {"border router"}
     assert coverage("out") == [1] * 36

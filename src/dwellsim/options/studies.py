@@ -154,7 +154,11 @@ class PlaceOptions(CommandOptions):
         ),
     ] = None
     redundant: Annotated[
-        bool, SwitchKind("The target must still be met if any one hub or router fails.")
+        bool,
+        SwitchKind(
+            "The target must still be met if any one hub or router fails. In Zigbee, that holds "
+            "only for routers."
+        ),
     ] = False
     share: Annotated[
         float | None,

@@ -17,6 +17,7 @@ from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, check_rad
 from dwellsim.radio.device_totals import device_rows
 from dwellsim.radio.drones import Drone, routes_of
 from dwellsim.radio.forms import RadioForms
+from dwellsim.radio.lorawan_medium import LorawanMedium
 from dwellsim.radio.medium import shadow_key
 from dwellsim.radio.mesh.findings import critical_rows, unrouted
 from dwellsim.radio.mesh.layout import mesh_layouts
@@ -76,6 +77,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         self.routes = routes_of(spec.drones, site, context.problems)
         self.radios: CheckedRadios | None = None
         self.plan = site.plan
+        self.areas_m2 = {name: room.area_m2() for name, room in context.spec.plan.rooms.items()}
         if not spec.radios:
             return
         agents = declared.agents
@@ -107,8 +109,11 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
                 if outage.lasts != 0:
                     what = f"the outage of {name}"
                     context.add_fault((*path, "outages", number), what, outage, radio.installed)
-        unused = not any(radio.is_lorawan for radio in self.spec.radios.values())
-        if unused and self.spec.lorawan != LorawanSpec() and context.declared.stations:
+        if (
+            not self._has_lorawan()
+            and self.spec.lorawan != LorawanSpec()
+            and context.declared.stations
+        ):
             context.problems.add(
                 ("lorawan",), "this is for a building's radios. A fleet's goes in fleet.lorawan."
             )
@@ -129,8 +134,11 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
     def save(self, saved: SavedScenario) -> None:
         if not self.spec.radios:
             saved.data.pop("propagation", None)
-        if not any(radio.is_lorawan for radio in self.spec.radios.values()):
+        if not self._has_lorawan():
             saved.data.pop("lorawan", None)
+
+    def _has_lorawan(self) -> bool:
+        return any(map(LorawanMedium.takes, self.spec.radios.values()))
 
     def describe(self) -> dict[str, Any]:
         radios = self.radios.radios if self.radios else []
@@ -162,7 +170,7 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
         yield device_rows(models, self.plan, end)
         yield from critical_rows(models.checked, models.medium.healer.layouts)
         yield from coverage_rows(
-            models.checked, models.gives_coverage(end), self.plan, self.thresholds
+            models.checked, models.gives_coverage(end), self.plan, self.areas_m2, self.thresholds
         )
 
     def summary(self, models: RadioNetwork) -> RadiosSummary:

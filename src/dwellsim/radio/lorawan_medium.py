@@ -19,7 +19,9 @@ from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.medium import shadow_key
 from dwellsim.radio.medium_state import milliwatts, position
 from dwellsim.radio.propagation import place_loss
+from dwellsim.radio.spec import RadioSpec
 from dwellsim.radio.standards.base import RadioBand
+from dwellsim.radio.standards.lorawan import LorawanAccess
 
 _PACKET = packet_type(record(int64="tag"))
 _APPLIED = record(int64="segments losses")
@@ -40,9 +42,17 @@ class _Building(NamedTuple):
 class LorawanMedium:
     """The medium of all the LoRaWAN radios of a building. It numbers radios as the others do."""
 
+    @staticmethod
+    def takes(spec: RadioSpec) -> bool:
+        return isinstance(spec.standard.access, LorawanAccess)
+
+    @classmethod
+    def if_needed(cls, checked: CheckedRadios, seed: int) -> "LorawanMedium | None":
+        return cls(checked, seed) if any(cls.takes(r.spec) for r in checked.radios) else None
+
     def __init__(self, checked: CheckedRadios, seed: int) -> None:
         setup, specs = checked.setup, [radio.spec for radio in checked.radios]
-        self.carries = np.array([spec.is_lorawan for spec in specs])
+        self.carries = np.array([self.takes(spec) for spec in specs])
         self.streams = [Stream(seed, radio.name, "radio") for radio in checked.radios]
         radios = np.zeros(len(specs), LORA_RADIO)
         for key in ("battery", "sending", "receiving", "idle", "queue"):

@@ -58,7 +58,8 @@ class BuiltInMedium:
             all_settings["battery"] / np.maximum(all_settings["idle"], 1e-9), FOREVER
         )
         drains = [
-            bool(radio.spec.battery) and not radio.spec.is_lorawan for radio in checked.radios
+            bool(radio.spec.battery) and not radio.spec.standard.access.has_own_medium
+            for radio in checked.radios
         ]
         radios["flat_at"] = np.where(drains, lasts.astype(np.int64), FOREVER)
         moves = np.zeros(len(checked.carriers), SEGMENT)

@@ -30,8 +30,8 @@ NONE = -1
 TRANSCEIVER = record(
     int64="standard off hub channel head tail queued phase due peer frame tries backoff backoffs "
     "idle_from sensed draws beacon check_at checked failures scan_at flat_at off_since "
-    "next_hop cost hops link_cost room weakened rejoin_at search_at search_gap poll poll_at "
-    "held first_held last_held awake_from",
+    "next_hop cost hops joined link_cost room weakened rejoin_at search_at search_gap poll "
+    "poll_at held first_held last_held awake_from",
     bool="meshed relays sleepy fetching",
     uint64="key",
     float64="used checked_dbm noise_dbm noise_mw lock_mw busy_mw",

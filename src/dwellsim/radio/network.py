@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import DAY, SECOND, Population, Port, Stream
 from dwellsim.messages import Reading
-from dwellsim.messages.home import CONNECTED, DISCONNECTED, Notice
 from dwellsim.messages.radio import (
     ARRIVED,
     HANDLING_TIME,
@@ -23,6 +22,7 @@ from dwellsim.messages.radio import (
 )
 from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import NOTHING, Interval, Rows, interval_rows, taken
+from dwellsim.radio.carrier_notices import CarrierNotifier
 from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.in_flight import ReadingsInFlight
 from dwellsim.radio.link_recorder import LinkRecorder
@@ -78,13 +78,10 @@ class RadioNetwork(Population):
         #: For each radio, whether the built-in medium carries its frames.
         self.ours = np.array([not (outside and r.spec.standard.carried_outside()) for r in radios])
         self.medium = BuiltInMedium(checked, self.ours, seed)
-        has_lorawan = any(radio.spec.is_lorawan for radio in radios)
-        self.lorawan = LorawanMedium(checked, seed) if has_lorawan else None
+        self.lorawan = LorawanMedium.if_needed(checked, seed)
         self.surroundings = RadioSurroundings(checked, site)
-        self.outages, self.link_recorder = (
-            Outages(radios, seed, site.calendar),
-            LinkRecorder(checked),
-        )
+        self.outages = Outages(radios, seed, site.calendar)
+        self.link_recorder = LinkRecorder(checked)
         self.packet_recorder = PacketRecorder(
             names, np.array([radio.spec.standard.payload_bytes for radio in radios])
         )
@@ -95,14 +92,7 @@ class RadioNetwork(Population):
         self.traffic = np.array([(n, send.every, send.size, 0) for n, send in sending], TRAFFIC)
         self.traffic["key"] = [stream.key for stream in self.streams]
 
-        #: For each radio whose carrier is notified, whether they were last told "connected".
-        #: None, for a radio that associates by itself, makes the first second tell them either way.
-        self.told_connected = {
-            n: None if radio.spec.standard.access.associates and not radio.installed else False
-            for n, radio in enumerate(radios)
-            if radio.carrier in notified and not radio.spec.hub
-        }
-        self.link_recorder.changed.update(self.told_connected)
+        self.notifier = CarrierNotifier(radios, notified, self.link_recorder)
         self.stride = self._stride()
         self.reached = self.horizon = 0
         self.close_at = _ROWS_HELD
@@ -123,10 +113,8 @@ class RadioNetwork(Population):
 
     def _stride(self) -> int:
         """The length of a batch, in which about _ROWS_AT_ONCE rows are made."""
-        settings, frames = (
-            self.checked.setup.radios,
-            self.packet_recorder.payloads[self.traffic["station"]],
-        )
+        settings = self.checked.setup.radios
+        frames = self.packet_recorder.payloads[self.traffic["station"]]
         rate = (np.ceil(self.traffic["size"] / frames) / self.traffic["every"]).sum()
         rate += (len(settings) / settings["scan"][settings["scan"] > 0]).sum() + self.outages.rate()
         rate += len(settings) / (10 * SECOND)  # links that come and go
@@ -149,9 +137,10 @@ class RadioNetwork(Population):
             self._advance()
             self.horizon = self._next_look() if self._is_awaiting() else now + self.stride
             self.horizon = min(self.horizon, self.resender.next_time() + HANDLING_TIME)
-            if self.told_connected:
+            if self.notifier.told:
                 if now % SECOND == SECOND - 1:
-                    self._tell_carriers()
+                    for notice in self.notifier.notices(self.checked.radios):
+                        self._send_at(now, self.notices, notice)
                 self.horizon = min(self.horizon, (now + 1) // SECOND * SECOND + SECOND - 1)
             if len(self.packet_recorder.entries) + self.link_recorder.rows_held >= self.close_at:
                 self._close()
@@ -315,10 +304,8 @@ class RadioNetwork(Population):
             self.packets_taken += 1
             entry["time"], entry["station"] = time, self.number[packet.radio]
             entry["size"], entry["upward"] = packet.size, packet.upward
-            entry["label"], entry["item"] = (
-                self.packet_recorder.label(packet.label),
-                -1 - self.packets_taken,
-            )
+            entry["label"] = self.packet_recorder.label(packet.label)
+            entry["item"] = -1 - self.packets_taken
             self.awaited[-1 - self.packets_taken] = self.arrivals, packet
         return entries
 
@@ -348,18 +335,6 @@ class RadioNetwork(Population):
                         link = LinkState(awaited[1].sensor, rssi, charge)
                         self._send_at(received, self.link_states, link)
                     self._send_at(received, *awaited)
-
-    def _tell_carriers(self) -> None:
-        for number in sorted(self.link_recorder.changed & self.told_connected.keys()):
-            connected, radio = (
-                bool(self.link_recorder.connected[number]),
-                self.checked.radios[number],
-            )
-            if connected != self.told_connected[number]:
-                self.told_connected[number] = connected
-                text = CONNECTED if connected else DISCONNECTED
-                self._send_at(self.now, self.notices, Notice(text, radio.carrier, radio.name))
-        self.link_recorder.changed.clear()
 
     def _close(self, end: int | None = None) -> None:
         batches: list[Rows | None] = [

@@ -10,14 +10,14 @@ from dwellsim.radio.room_coverage import WELL_COVERED
 from dwellsim.world.results import MOST_NAMED, WORST_ROWS, ReportContext, only_worst
 
 #: A device that falls below this share needs attention.
-_WELL_DELIVERED = 0.95
+WELL_DELIVERED = 0.95
 _YEAR_DAYS, _SHELF_YEARS = 365.25, 10
 _BY_TYPE = f"""SELECT type, any_value(threshold_dbm), count(*),
     sum(covered * area_m2) / sum(area_m2),
     list(room ORDER BY covered, median_dbm, room) FILTER (covered < {WELL_COVERED})
     FROM coverage GROUP BY type ORDER BY type"""
 _FAILING = f"""SELECT count(delivery), count(battery_days),
-    list(device ORDER BY delivery, device) FILTER (delivery < {_WELL_DELIVERED}),
+    list(device ORDER BY delivery, device) FILTER (delivery < {WELL_DELIVERED}),
     list(device ORDER BY battery_days, device) FILTER (battery_days < {_YEAR_DAYS}),
     min(battery_days) FROM devices"""
 
@@ -35,7 +35,7 @@ def concerns(report: ReportContext) -> Iterator[str]:
     if lossy:
         yield (
             f"{len(lossy):,} of {counted(senders, 'device')} lost more than "
-            f"{100 - 100 * _WELL_DELIVERED:.0f} % of their packets: {some(lossy, MOST_NAMED)}."
+            f"{100 - 100 * WELL_DELIVERED:.0f} % of their packets: {some(lossy, MOST_NAMED)}."
         )
     if short_lived:
         yield (

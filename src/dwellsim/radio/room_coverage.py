@@ -44,9 +44,13 @@ def _usual_threshold(hub: RadioSpec) -> float:
 
 
 def coverage_rows(
-    checked: CheckedRadios, serves: NDArray[np.bool_], plan: Plan, thresholds: Mapping[str, float]
+    checked: CheckedRadios,
+    serves: NDArray[np.bool_],
+    plan: Plan,
+    areas_m2: Mapping[str, float],
+    thresholds: Mapping[str, float],
 ) -> Iterator[Rows]:
-    """`serves` says which radios give coverage."""
+    """`serves` says which radios give coverage. `areas_m2` are those of the rooms' outlines."""
     frame, rooms = plan.frame, plan.layout.rooms
     samples: dict[int, dict[str, Tiles]] = {}
     for (name, tiles), floor in zip(rooms.items(), plan.layout.room_floors(), strict=True):
@@ -63,7 +67,7 @@ def coverage_rows(
             parts = np.split(signal, np.cumsum([len(tiles) for tiles in own.values()])[:-1])
             rows = [
                 (
-                    *(kind, name, floor, len(rooms[name]) * frame.tile_m**2),
+                    *(kind, name, floor, areas_m2[name]),
                     *(threshold, (dbm >= threshold).mean()),
                     *(np.quantile(dbm, [0, 0.5]).round(1) if sources else (None, None)),
                 )

@@ -17,8 +17,9 @@ NO_ROUTE = -1
 #: The cost of a link that is too weak to use.
 NO_LINK = 1_000_000
 #: A radio's route. `next_hop` is a child's parent. A hub has none, and 0 as its `cost` and `hops`.
-#: `relays` is true of the hubs and routers that others can send through.
-ROUTE = record(int64="next_hop cost hops", bool="relays")
+#: `relays` is true of the hubs and routers that others can send through. `joined` is the hub
+#: that the radio's latest route led to.
+ROUTE = record(int64="next_hop cost hops joined", bool="relays")
 
 _Integers = NDArray[np.int64]
 _UNSERVED_COST = 1_000  # in the choice of routers, what a radio with no route counts as
@@ -33,6 +34,8 @@ class _MeshLinks(NamedTuple):
     roles: _Integers
     #: How many children each can have.
     children: _Integers
+    #: The only hub that each may use, or NO_ROUTE if it may use any.
+    bound_to: _Integers
 
 
 class MeshGraph:
@@ -88,13 +91,16 @@ class MeshGraph:
         """A ROUTE for each radio, with only those that are `working`. By default all are.
 
         With the routes from `before` a change, routers stay routers and children keep their
-        parents where they can. `taken` lists the parent of each child that is not in the graph.
+        parents where they can. If the rules say so, all keep to the hubs that they have joined.
+        `taken` lists the parent of each child that is not in the graph.
         """
         room = self.children - (0 if taken is None else np.bincount(taken, None, len(self.roles)))
-        links = _MeshLinks(self.rules, self.costs, self.margins_db, self.roles, room)
+        before = no_routes(len(self.roles)) if before is None else before
+        bound_to = np.where(self.rules["keeps_to_hub"], before["joined"], NO_ROUTE)
+        links = _MeshLinks(self.rules, self.costs, self.margins_db, self.roles, room, bound_to)
         if working is None:
             working = np.ones(len(self.roles), np.bool_)
-        return _routes(links, working, no_routes(len(self.roles)) if before is None else before)
+        return _routes(links, working, before)
 
     def cut_off(self, working: NDArray[np.bool_] | None = None) -> dict[int, _Integers]:
         """For each hub or router whose loss would leave others with no route: those others."""
@@ -109,7 +115,7 @@ class MeshGraph:
 
 
 def no_routes(count: int) -> Records:
-    return np.array([(NO_ROUTE, NO_ROUTE, NO_ROUTE, False)], ROUTE).repeat(count)
+    return np.array([(NO_ROUTE, NO_ROUTE, NO_ROUTE, NO_ROUTE, False)], ROUTE).repeat(count)
 
 
 @inner
@@ -166,14 +172,14 @@ def _routes(links: _MeshLinks, working: NDArray[np.bool_], before: Records) -> R
 @compiled
 def _route_routers(links: _MeshLinks, routes: Records) -> _Integers:
     """Dijkstra's algorithm from all hubs. Returns the hubs and routers that have a route."""
-    rules, order, count = links.rules[0], np.empty(len(routes), np.int64), 0
+    order, count = np.empty(len(routes), np.int64), 0
     for number in range(len(routes)):
         route = routes[number]
         route["next_hop"] = route["cost"] = route["hops"] = NO_ROUTE
         if route["relays"]:
             order[count], count = number, count + 1
             if links.roles[number] == HUB:
-                route["cost"] = route["hops"] = 0
+                route["cost"], route["hops"], route["joined"] = 0, 0, number
     for done in range(count):
         nearest, least = done, NO_LINK
         for place in range(done, count):
@@ -186,14 +192,22 @@ def _route_routers(links: _MeshLinks, routes: Records) -> _Integers:
         via = order[nearest]
         order[nearest], order[done] = order[done], via
         for number in order[done + 1 : count]:
-            if _can_extend(rules, routes[via], links.costs[via, number]):
+            if _can_extend(links, routes, number, via):
                 _take_if_better(links, routes, number, via)
     return order[:count]
 
 
 @inner
-def _can_extend(rules: Any, route: Any, cost: int) -> bool:
-    return bool(route["cost"] + cost <= rules["most_cost"] and route["hops"] < rules["most_hops"])
+def may_join(bound_to: int, hub: int) -> bool:
+    return bound_to < 0 or bound_to == hub
+
+
+@inner
+def _can_extend(links: _MeshLinks, routes: Records, number: int, via: int) -> bool:
+    rules, route = links.rules[0], routes[via]
+    cost = route["cost"] + links.costs[via, number]
+    fits = cost <= rules["most_cost"] and route["hops"] < rules["most_hops"]
+    return bool(fits and may_join(links.bound_to[number], route["joined"]))
 
 
 @inner
@@ -212,10 +226,13 @@ def _follow(links: _MeshLinks, routes: Records, number: int, via: int) -> None:
     route = routes[number]
     route["next_hop"], route["hops"] = via, routes[via]["hops"] + 1
     route["cost"] = routes[via]["cost"] + links.costs[via, number]
+    route["joined"] = routes[via]["joined"]
 
 
 @inner
 def _rank(links: _MeshLinks, routes: Records, child: int, parent: int) -> float:
+    if not may_join(links.bound_to[child], routes[parent]["joined"]):
+        return np.inf
     cost, margin_db = links.costs[child, parent], links.margins_db[child, parent]
     return parent_rank(links.rules[0], routes[parent], cost, margin_db)
 
@@ -264,7 +281,7 @@ def _best_new_router(
             continue
         own, costs = NO_LINK, links.costs[number]
         for via in routers:
-            if _can_extend(rules, routes[via], costs[via]):
+            if _can_extend(links, routes, number, via):
                 own = min(own, routes[via]["cost"] + costs[via])
         if own == NO_LINK:
             continue

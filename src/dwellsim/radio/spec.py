@@ -21,7 +21,6 @@ from dwellsim.core.specs.durations import Period
 from dwellsim.core.specs.episodes import Installed
 from dwellsim.lorawan.spec import Confirmed, LorawanSpec, SpreadingFactor
 from dwellsim.messages.radio import Propagation
-from dwellsim.radio.standards.access_methods import ALOHA
 from dwellsim.radio.standards.base import RadioStandard
 from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.space.places import NameOrPoint
@@ -190,10 +189,6 @@ class RadioSpec(Spec):
         return usual if self.sensitivity is None else self.sensitivity
 
     @property
-    def is_lorawan(self) -> bool:
-        return self.standard.access.code == ALOHA
-
-    @property
     def channel_number(self) -> int:
         return self.standard.default_channel() if self.channel is None else self.channel
 
@@ -220,7 +215,8 @@ class RadioSpec(Spec):
         refused += [] if wired or len(rates) > 1 else ["rate"]
         refused += [] if access.two_way else ["node", "resend"]
         refused += [] if standard.scan_us else ["scan"]
-        refused += [] if self.is_lorawan and not self.hub else ["spreading_factor", "confirmed"]
+        own = () if self.hub else access.station_keys
+        refused += [key for key in ("spreading_factor", "confirmed") if key not in own]
         refused += ["role", "poll"] if self.hub or not standard.mesh else []
         refused += [] if standard.mesh else ["children"]
         for key in refused:
@@ -229,7 +225,7 @@ class RadioSpec(Spec):
                 raise ValueError(f"a {what} takes no {key}.")
         if self.resend and not self.sensors:
             raise ValueError("resend is for the readings of sensors. Give it some, or take it out.")
-        if self.resend and self.is_lorawan and not self.confirmed:
+        if self.resend and access.confirms_on_request and not self.confirmed:
             raise ValueError("to resend, it must learn of each loss. Add confirmed: true.")
         if self.channel_number not in standard.channels_mhz:
             raise ValueError(f"{self.type} has the channels {standard.channels_in_words()}.")

@@ -1085,7 +1085,7 @@ export interface components {
             target?: string | null;
             /**
              * even if one fails
-             * @description The target must still be met if any one hub or router fails.
+             * @description The target must still be met if any one hub or router fails. In Zigbee, that holds only for routers.
              * @default false
              */
             redundant: boolean;

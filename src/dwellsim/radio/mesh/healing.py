@@ -27,6 +27,7 @@ class MeshHealer:
         radios["room"] = [radio.spec.most_children for radio in checked.radios]
         radios["next_hop"] = radios["weakened"] = NONE
         radios["cost"] = radios["hops"] = np.where(is_hub, 0, NONE)
+        radios["joined"] = np.where(is_hub, np.arange(len(radios)), NONE)
         radios["relays"] = is_hub & radios["meshed"]
         state.clock["reroute_at"] = 0 if self.layouts else FOREVER
 
@@ -57,6 +58,9 @@ class MeshHealer:
             places[layout.fixed] = np.arange(len(layout.fixed))
             own, before = radios[layout.fixed], no_routes(len(layout.fixed))
             before["next_hop"], before["relays"] = places[own["next_hop"]], own["relays"]
+            before["joined"] = places[own["joined"]]
+            # A carried hub has no place in the graph, so no route there leads to it.
+            before["joined"][(own["joined"] != NONE) & (before["joined"] == NO_ROUTE)] = len(own)
             for place in np.flatnonzero(own["weakened"] != NONE).tolist():
                 pair = place, int(places[own["weakened"][place]])
                 weakened.setdefault(pair, float(layout.graph.margins_db[pair]))

@@ -18,7 +18,7 @@ from dwellsim.radio.medium_state import (
     same_standard,
     standard_of,
 )
-from dwellsim.radio.routing import link_cost, parent_rank
+from dwellsim.radio.routing import link_cost, may_join, parent_rank
 
 #: The time between two searches that find no parent doubles, from the first to one of the others.
 _FIRST_GAP, _LONGEST_GAP, _LONGEST_CARRIED_GAP = SECOND, 20 * MINUTE, 30 * SECOND
@@ -37,6 +37,7 @@ def set_route(
         above["room"] -= not relays
         cost, hops = above["cost"] + link, above["hops"] + 1
         hub = via if state.setup.radios[via]["hub"] else above["hub"]
+        radio["joined"] = above["joined"]
         radio["channel"], radio["search_at"], radio["search_gap"] = above["channel"], 0, 0
         dbm = mean_dbm(state, via, number, time)
     moved = via != radio["next_hop"] or relays != radio["relays"]
@@ -71,9 +72,11 @@ def find_parent(state: MediumState, number: int, time: int) -> None:
     radio, settings = state.radios[number], state.setup.radios[number]
     rules, best, least, link = standard_of(state, number), NONE, np.inf, NONE
     draw_current(state, number, settings["receiving"], rules["search_us"], time)
+    bound_to = radio["joined"] if rules["keeps_to_hub"] else NONE
     for other in range(len(state.radios)):
         offers = state.radios[other]["relays"] and same_standard(state, other, number)
         offers = offers and (state.radios[other]["room"] > 0 or other == radio["next_hop"])
+        offers = offers and may_join(bound_to, state.radios[other]["joined"])
         if offers and is_on(state, other, time) and _leads_to_hub(state, other, number):
             margin = margin_db(state, number, other, time)
             cost = link_cost(rules, margin)

@@ -36,6 +36,12 @@ class AccessMethod:
     has_hub_channel: ClassVar[bool] = False
     #: Whether a station joins a hub before it has anything to send, and must keep hearing it.
     associates: ClassVar[bool] = False
+    #: Whether a medium of its own carries its frames and drains its batteries.
+    has_own_medium: ClassVar[bool] = False
+    #: The keys that only its stations take.
+    station_keys: ClassVar[tuple[str, ...]] = ()
+    #: Whether a station needs the key `confirmed` to learn that a packet was lost.
+    confirms_on_request: ClassVar[bool] = False
 
     def most_tries(self) -> int:
         """How often a frame is sent before it counts as lost."""

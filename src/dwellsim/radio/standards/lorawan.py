@@ -12,6 +12,8 @@ class LorawanAccess(AccessMethod):
     """The access of LoRaWAN's class A: send without listening, and then open two windows."""
 
     code = ALOHA
+    has_own_medium = confirms_on_request = True
+    station_keys = ("spreading_factor", "confirmed")
 
 
 class LorawanStandard(RadioStandard):
@@ -25,7 +27,8 @@ class LorawanStandard(RadioStandard):
 
     access = LorawanAccess()
     payload_bytes, header_bytes = max(phy.PAYLOAD_BYTES), phy.HEADER_BYTES
-    rates, noise_margin_db = (DataRate(0.00025),), 0  # nothing reads these
+    rates = (DataRate(0.00025),)  # that of SF12, the slowest, by which `place` paces its check
+    noise_margin_db = -20  # SF12 is received this far below the noise
 
     power_dbm = phy.POWER_DBM
     sensitivity_dbm, hub_sensitivity_dbm = phy.DEVICE_DBM[-1], phy.GATEWAY_DBM[-1]

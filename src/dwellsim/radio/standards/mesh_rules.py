@@ -35,6 +35,8 @@ class MeshRules:
     most_routers: _Count
     #: The default of the key `children`.
     most_children: _Count
+    #: Whether each hub has a network of its own, which a radio never leaves once it has joined.
+    keeps_to_hub: bool = False
 
     #: From a router's failure until the others route round it, unless they lose frames sooner.
     timeout_us: PositiveMicroseconds

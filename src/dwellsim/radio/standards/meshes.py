@@ -46,7 +46,7 @@ def _zigbee_margin_db(cost: int) -> float:
 
 
 class ZigbeeStandard(Ieee802154Standard):
-    """Zigbee PRO, with every route leading to a coordinator."""
+    """Zigbee PRO, in which each coordinator has a network of its own."""
 
     name, title, protocol_type = "zigbee", "Zigbee", IEEE_802_15_4_TYPE
 
@@ -60,6 +60,7 @@ class ZigbeeStandard(Ieee802154Standard):
         usual_routers=_NO_LIMIT,
         most_routers=_NO_LIMIT,
         most_children=20,  # as in Z-Stack
+        keeps_to_hub=True,
         timeout_us=45 * SECOND,  # three link status messages
         rejoin_us=15 * SECOND,  # one
         search_us=500 * MILLISECOND,

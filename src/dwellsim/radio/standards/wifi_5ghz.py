@@ -10,7 +10,7 @@ class Wifi5GhzStandard(WifiStandard):
     """IEEE 802.11a, on Europe's channels of 20 MHz. Its rates and errors are those of 802.11g."""
 
     name, title, protocol_type = "wifi_5ghz", "5 GHz Wi-Fi", WIFI_5GHZ_TYPE
-    aliases = ("wifi5", "wifi-5ghz", "802.11a")
+    aliases = ("wifi-5ghz", "802.11a")
 
     band_mhz, obstacle_factor = 5180, None
     channels_mhz = {n: 5000 + 5 * n for n in (*range(36, 65, 4), *range(100, 141, 4))}

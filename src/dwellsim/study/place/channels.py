@@ -22,7 +22,8 @@ def hub_channels(
 ) -> list[dict[str, object]]:
     """The key `channel` for each new hub, if it takes one. `hubs` are those of the scenario.
 
-    All hubs of a mesh are on one channel, which is the one that it had.
+    All hubs of a mesh are on one channel, which is that of a hub that stays, or one that the
+    scenario names.
     """
     if not new or not standard.access.has_hub_channel:
         return [{} for _ in new]
@@ -33,7 +34,11 @@ def hub_channels(
     ]
     if not standard.mesh:
         return [{"channel": each} for each in channels_for(setup, standard, new, others)]
-    had = [spec.channel_number for _, spec in hubs.values() if spec.standard is standard]
+    had = [
+        spec.channel_number
+        for name, (_, spec) in hubs.items()
+        if spec.standard is standard and (name not in going or spec.channel is not None)
+    ]
     return [{"channel": (had or channels_for(setup, standard, new[:1], others))[0]}] * len(new)
 
 

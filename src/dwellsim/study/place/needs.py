@@ -72,10 +72,9 @@ class Needs:
         return Shortfall(np.maximum(groups.counts(bits) - self.allowed, 0), bits)
 
     def cost(self, excess: Integers, weights: Floats | float = 1.0) -> Any:
-        """It is 0 if all needs are met. The last axis is summed."""
-        return ((np.minimum(excess / self.groups.sizes, 1) + _UNMET * (excess > 0)) * weights).sum(
-            -1
-        )
+        """The weighted sum of how far each group, on the last axis, is from its need."""
+        unmet = np.minimum(excess / self.groups.sizes, 1) + _UNMET * (excess > 0)
+        return (unmet * weights).sum(-1)
 
     def gains(self, short: Shortfall, weights: Floats) -> Floats:
         """About how much each possible radio would lower the cost."""
@@ -88,7 +87,7 @@ class Needs:
                 gains += (share + _UNMET * (new >= excess[unmet])) @ weights[unmet]
         return gains
 
-    def losses(self, radios: Integers, short: Shortfall, weights: Floats) -> Floats:
+    def costs_without(self, radios: Integers, short: Shortfall, weights: Floats) -> Floats:
         """About what the cost would be without each of these radios."""
         rows, counts = self.serves[radios], self.groups.counts
         masks = served(rows, self.depth + 1)[1:]

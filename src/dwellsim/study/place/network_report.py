@@ -8,10 +8,12 @@ import numpy as np
 
 from dwellsim.core.blocks import PictureBlock, TableBlock, percent, table
 from dwellsim.core.errors import counted, some
+from dwellsim.radio.planning_report import WELL_DELIVERED
 from dwellsim.study.findings import HUBS_STEM, Findings, NextStep, Verdict
+from dwellsim.study.place.network_check import PACKETS, NetworkCheckResult
 from dwellsim.study.place.network_picture import network_figure
+from dwellsim.study.place.network_task import APART_M
 from dwellsim.study.place.networks import NetworkProposal
-from dwellsim.study.place.survey import PACKETS, SurveyResult
 from dwellsim.study.place.verdict import ADOPT
 
 _NAMED = 8
@@ -30,6 +32,12 @@ def report_network(findings: Findings, proposal: NetworkProposal) -> dict[str, b
     if missed:
         short = "some are left out" if target.routers else "the target is not met"
         answer = f"{_devices(proposal)}, {short}. {missed}"
+    if target.spares_hubs:
+        standard = proposal.task.standard
+        answer += (
+            f" A {standard.hub_noun} remains a single point of failure: {standard.title} devices "
+            "stay with the one that they joined."
+        )
     failed = bool(missed) and not target.routers
     if failed:
         findings.failures.append(f"The target was not met. {missed}")
@@ -61,10 +69,11 @@ def _aim(proposal: NetworkProposal) -> str:
     rooms = f"every room is covered by {task.standard.title} at {task.threshold_dbm:g} dBm"
     aims = [rooms] * target.rooms
     aims += [f"every {task.standard.title} device is connected"] * target.devices
-    return " and ".join(aims) + ", and still so if any one fails" * target.redundant
+    which = "one router" if target.spares_hubs else "one"
+    return " and ".join(aims) + f", and still so if any {which} fails" * target.redundant
 
 
-def _misses(proposal: NetworkProposal, result: SurveyResult) -> Iterator[str]:
+def _misses(proposal: NetworkProposal, result: NetworkCheckResult) -> Iterator[str]:
     if proposal.is_too_large:
         yield f"{proposal.task.standard.title} cannot have so many routers at once."
     for names, missed, words in _kinds(proposal, result):
@@ -74,7 +83,9 @@ def _misses(proposal: NetworkProposal, result: SurveyResult) -> Iterator[str]:
                 yield f"{words}{when}: {some(listed, _NAMED)}."
 
 
-def _kinds(proposal: NetworkProposal, result: SurveyResult) -> list[tuple[list[str], Any, str]]:
+def _kinds(
+    proposal: NetworkProposal, result: NetworkCheckResult
+) -> list[tuple[list[str], Any, str]]:
     return [
         (result.rooms, result.uncovered(proposal.task.target.share), "Not covered"),
         (result.devices, result.cut_off(), "Not connected"),
@@ -82,9 +93,12 @@ def _kinds(proposal: NetworkProposal, result: SurveyResult) -> list[tuple[list[s
 
 
 def _trust(proposal: NetworkProposal) -> str:
-    failures, serving = len(proposal.worst.failed) - 1, len(proposal.worst.serving)
+    task, worst = proposal.task, proposal.worst
+    failures, serving = len(worst.failed) - 1, len(worst.serving)
+    radios = "hubs and routers" if task.standard.mesh else "hubs"
+    if task.target.spares_hubs:
+        radios, serving = "routers", serving - len(proposal.new.hubs) - len(task.own.kept_hubs)
     words, which = "This was checked by simulation", "each" if failures == serving else failures
-    radios = "hubs and routers" if proposal.task.standard.mesh else "hubs"
     words += f", also with {which} of the {serving} {radios} failed in turn." if failures else "."
     if not proposal.fresh:
         return words
@@ -97,7 +111,8 @@ def _trust(proposal: NetworkProposal) -> str:
         f"went by, and on {fresh} that it had not seen"
     )
     most = max(map(proposal.faults, proposal.fresh))
-    return words + (f", where at most {most} rooms or devices missed it." if most else ".")
+    what = "room or device" if most == 1 else "rooms or devices"
+    return words + (f", where at most {most} {what} missed it." if most else ".")
 
 
 def _notes(proposal: NetworkProposal) -> Iterator[str]:
@@ -108,7 +123,15 @@ def _notes(proposal: NetworkProposal) -> Iterator[str]:
             f"{task.threshold_dbm:g} dBm or more."
         )
     if target.devices:
-        yield f"A device is connected if at least half of its {PACKETS} test packets arrive."
+        share = f"{100 * WELL_DELIVERED:g} %"
+        yield f"A device is connected if at least {share} of its {PACKETS} test packets arrive."
+    if mesh and mesh.keeps_to_hub and len(proposal.new.hubs) + len(task.own.kept_hubs) > 1:
+        yield f"Each {task.standard.hub_noun} has a network of its own."
+    if task.too_near is not None and task.too_near[np.ix_(*[list(proposal.new.radios)] * 2)].any():
+        yield (
+            f"Some new radios are less than {APART_M} m apart, as no other place was found for "
+            "them. One fault may take both."
+        )
     if proposal.fresh:
         yield f"Links were planned to be {proposal.margin_db:g} dB or more above the sensitivity."
     if not target.routers:
@@ -136,7 +159,7 @@ def _new_radios(proposal: NetworkProposal) -> TableBlock:
     return table("New radios", ["name", "role", "room", "floor", "x", "y", "channel"], rows)
 
 
-def _cases(proposal: NetworkProposal, result: SurveyResult) -> TableBlock:
+def _cases(proposal: NetworkProposal, result: NetworkCheckResult) -> TableBlock:
     columns, rows = ["failed"], [[name or "none"] for name in result.failed]
     titles = ("rooms covered", "worst room"), ("devices connected", "worst delivery")
     shares = result.covered, result.delivered
@@ -150,7 +173,7 @@ def _cases(proposal: NetworkProposal, result: SurveyResult) -> TableBlock:
     return table("The check", columns, rows, f"From the simulation on seed {result.seed}.")
 
 
-def _faults(proposal: NetworkProposal, result: SurveyResult) -> TableBlock:
+def _faults(proposal: NetworkProposal, result: NetworkCheckResult) -> TableBlock:
     rows, shares = [], (result.covered, result.delivered)
     for (names, missed, words), values in zip(_kinds(proposal, result), shares, strict=True):
         for number in np.flatnonzero(missed.any(axis=0)).tolist():

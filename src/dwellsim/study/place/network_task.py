@@ -17,12 +17,22 @@ from dwellsim.radio.spec import RadioSections, RadioSpec
 from dwellsim.study.arrays import Integers
 from dwellsim.study.place.channels import hub_channels
 from dwellsim.study.place.drafts import ScenarioDraft
-from dwellsim.study.place.fewest import Network, NetworkSearch
-from dwellsim.study.place.needs import Bits, Needs, PointGroups
-from dwellsim.study.place.reach import STRONG_DB, FixedRadio, ReachFinder, appeal_of, places_for
+from dwellsim.study.place.needs import Bits, Flags, Needs, PointGroups
+from dwellsim.study.place.network_search import Network, NetworkSearch
+from dwellsim.study.place.reach import (
+    STRONG_DB,
+    FixedRadio,
+    ReachFinder,
+    appeal_of,
+    places_for,
+    points_of,
+)
 from dwellsim.study.place.replacing import named_elsewhere, new_names
 from dwellsim.study.place.successors import ASSUMED, OldRadio, successors, usual_keys
 from dwellsim.study.place.tasks import position
+
+#: The radios of a redundant network are this far apart, so that one fault does not take two.
+APART_M = 3
 
 _Entries = dict[str, dict[str, Any]]
 
@@ -40,6 +50,8 @@ class NetworkTarget:
     #: The numbers of new hubs and routers of a mesh, or 0 for as few as possible.
     hubs: int = 0
     routers: int = 0
+    #: Whether `redundant` leaves out the hubs, since no other hub could take over from one.
+    spares_hubs: bool = False
 
 
 class _OwnRadios(NamedTuple):
@@ -108,6 +120,8 @@ class NetworkTask:
             for name, tiles in (plan.layout.rooms.items() if target.rooms else ())
         }
         self._find_reach()
+        #: Which pairs of the possible radios should not both be chosen, if that matters.
+        self.too_near = _too_near(self.possible) if target.redundant else None
 
     def _find_reach(self) -> None:
         finder = ReachFinder(self.setup, self.standard, self.possible)
@@ -143,7 +157,9 @@ class NetworkTask:
             needs.serves[hubs : len(self.kept)] = 0
         kept = Network(tuple(range(hubs)), tuple(range(hubs, len(self.kept))))
         strongly = self._with_devices(self.strongly, margin_db + STRONG_DB)
-        return NetworkSearch(needs, links, kept, strongly, self.appeal, seed)
+        return NetworkSearch(
+            needs, links, kept, strongly, self.appeal, seed, self.too_near, self.target.spares_hubs
+        )
 
     def best(self, margin_db: float, seed: int, only_hubs: bool = False) -> Network:
         search, target = self.search(margin_db, seed, only_hubs), self.target
@@ -154,13 +170,14 @@ class NetworkTask:
                 f"the scenario relies on the names {', '.join(self.named)}. Ask for {named} or "
                 f"more, or keep the hubs that are there ({Option.KEEP}).",
             )
-        needed = max(1 + target.redundant - len(self.own.kept_hubs), named, 0)
+        needed = max(1 + target.redundant - target.spares_hubs - len(self.own.kept_hubs), named, 0)
         hubs = (target.hubs or needed) if self.standard.mesh else None
         budget = target.routers and target.routers + (hubs or 0)
         new = search.fewest(hubs, not (target.hubs or budget), budget)
         routers = len(self.named) - named
         least = max(target.hubs, named, not self.own.kept_hubs)
         new = search.polished(search.filled(new, max(budget, least)))
+        new = search.spread_out(new, not budget)
         search.most_hubs = search.most_hubs if only_hubs and not routers else len(new.hubs)
         new = search.filled(new, len(new.hubs) + routers)  # each name in use needs a router
         if self.standard.mesh and target.devices and not budget:
@@ -224,7 +241,7 @@ class NetworkTask:
             worth = (heard + self.appeal) * (heard > 0) * search.may_add(search.trial(new))
             if not worth.any():
                 break
-            new, tried = search.added(new, int(worth.argmax())), tried + 1
+            new, tried = search.added(new, search.best_place(new, worth)), tried + 1
             if len(left := self._unrouted(new, margin_db)) < fewest:
                 best, fewest, tried = new, len(left), 0
         return best
@@ -244,7 +261,8 @@ class NetworkTask:
         children = [self.possible[each].spec.most_children for each in relays] + [0] * len(ends)
         graph = MeshGraph(self.standard.mesh, margins, roles, children)
         lost = [np.flatnonzero(graph.routes()["hops"] == NO_ROUTE)] * len(relays)
-        lost += graph.cut_off().values() if self.target.redundant else []
+        cuts = graph.cut_off() if self.target.redundant else {}
+        lost += [cuts[n] for n in cuts if not (self.target.spares_hubs and roles[n] == HUB)]
         numbers = np.concatenate(lost) - len(relays)
         return ends[numbers[numbers >= 0]]
 
@@ -263,6 +281,13 @@ def _sorted_out(radios: list[Radio], keep: bool) -> _OwnRadios:
     devices = [radio for radio in stations if radio.name not in going]
     routers = [radio for radio in devices if radio.mesh_role == "router"]
     return _OwnRadios(hubs if keep else [], routers, [] if keep else hubs, bare, devices)
+
+
+def _too_near(radios: list[FixedRadio]) -> Flags:
+    floor, x, y = points_of([radio.spot for radio in radios])
+    near: Flags = (floor[:, None] == floor) & (np.hypot(x[:, None] - x, y[:, None] - y) < APART_M)
+    np.fill_diagonal(near, False)
+    return near
 
 
 def _threshold(hub: RadioSpec, spec: RadioSections) -> float:

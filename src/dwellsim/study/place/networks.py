@@ -11,9 +11,9 @@ from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.room_coverage import WELL_COVERED
 from dwellsim.scenario import Scenario
 from dwellsim.study.place.drafts import ScenarioDraft
-from dwellsim.study.place.fewest import Network
+from dwellsim.study.place.network_check import NetworkCheck, NetworkCheckResult
+from dwellsim.study.place.network_search import Network
 from dwellsim.study.place.network_task import NetworkTarget, NetworkTask
-from dwellsim.study.place.survey import NetworkSurvey, SurveyResult
 
 #: While shadowing breaks the target, links must be this much stronger in the next try.
 _FURTHER_DB, _MOST_TRIES = 3, 5
@@ -32,10 +32,10 @@ class NetworkProposal(NamedTuple):
     only_hubs: bool
     #: On the seeds by which the margin was chosen, and on others. Where the seed makes no
     #: difference, there is one check.
-    known: list[SurveyResult]
-    fresh: list[SurveyResult]
+    known: list[NetworkCheckResult]
+    fresh: list[NetworkCheckResult]
 
-    def faults(self, result: SurveyResult) -> int:
+    def faults(self, result: NetworkCheckResult) -> int:
         """How many rooms and devices miss the target."""
         uncovered = result.uncovered(self.task.target.share)
         return int(uncovered.any(axis=0).sum() + result.cut_off().any(axis=0).sum())
@@ -52,7 +52,7 @@ class NetworkProposal(NamedTuple):
         return self.is_too_large or any(each.at_limit and self.faults(each) for each in self.known)
 
     @property
-    def worst(self) -> SurveyResult:
+    def worst(self) -> NetworkCheckResult:
         """The check on the first seed; or on another known one, if only that fails."""
         return next((each for each in self.known if self.faults(each)), self.known[0])
 
@@ -70,7 +70,8 @@ def target_of(
             else "Give either their number or a target."
         )
         raise InputError.at(option, f"{name} has hubs only, and no routers. {advice}")
-    if options.redundant and options.access_points == 1 and not options.keep:
+    spares_hubs = bool(options.redundant and standard.mesh and standard.mesh.keeps_to_hub)
+    if options.redundant and options.access_points == 1 and not (options.keep or spares_hubs):
         raise InputError.at(Option.ACCESS_POINTS, "to outlast a failure, a mesh needs two hubs.")
     stations = [r for r in (checked.radios if checked else ()) if not r.spec.hub and r.spot]
     has_devices = any(radio.spec.standard is standard for radio in stations)
@@ -89,7 +90,13 @@ def target_of(
         )
     share = WELL_COVERED if options.share is None else options.share
     return NetworkTarget(
-        rooms, devices, options.redundant, share, options.access_points, options.routers
+        rooms,
+        devices,
+        options.redundant,
+        share,
+        options.access_points,
+        options.routers,
+        spares_hubs,
     )
 
 
@@ -100,7 +107,7 @@ def propose_network(
 
     The next search asks more of the links. If a mesh has run out of routers, it uses only hubs.
     """
-    target, tries = task.target, list[tuple[NetworkProposal, NetworkSurvey]]()
+    target, tries = task.target, list[tuple[NetworkProposal, NetworkCheck]]()
     varies = bool(target.devices or task.standard.mesh) and not target.routers
     devices = [radio.name for radio in task.own.devices] if target.devices else []
     margin_db, only_hubs = task.margin_db, False
@@ -110,9 +117,9 @@ def propose_network(
         draft = task.equipped(new)
         proposal = NetworkProposal(task, new, draft, draft.load(), margin_db, only_hubs, [], [])
         say("checking by simulation")
-        survey = NetworkSurvey(proposal.scenario, task.standard, devices, target, task.spares())
-        proposal.known.extend(map(survey.run, range(seed, seed + (seeds if varies else 1))))
-        tries.append((proposal, survey))
+        check = NetworkCheck(proposal.scenario, task.standard, devices, target, task.spares())
+        proposal.known.extend(map(check.run, range(seed, seed + (seeds if varies else 1))))
+        tries.append((proposal, check))
         *earlier, faults = (_all_faults(each) for each, _ in tries)
         if faults and proposal.lacks_routers and not (only_hubs or target.hubs):
             only_hubs = True
@@ -121,9 +128,9 @@ def propose_network(
         if is_hopeless or not faults or faults >= min(earlier[:-1], default=faults + 1):
             break
         margin_db += _FURTHER_DB
-    proposal, survey = min(tries, key=lambda each: _all_faults(each[0]))
+    proposal, check = min(tries, key=lambda each: _all_faults(each[0]))
     say("checking on fresh seeds")
-    proposal.fresh.extend(map(survey.run, range(seed + seeds, seed + 2 * seeds) if varies else ()))
+    proposal.fresh.extend(map(check.run, range(seed + seeds, seed + 2 * seeds) if varies else ()))
     return proposal
 
 

@@ -18,6 +18,7 @@ from dwellsim.messages.rows import NEVER, Rows
 from dwellsim.radio import RadioStandard
 from dwellsim.radio.checks import Radio
 from dwellsim.radio.layer import RadioLayer
+from dwellsim.radio.planning_report import WELL_DELIVERED
 from dwellsim.radio.room_coverage import coverage_rows
 from dwellsim.radio.spec import RadioSections
 from dwellsim.scenario import Scenario
@@ -27,15 +28,15 @@ from dwellsim.study.arrays import Floats
 from dwellsim.study.place.needs import Flags
 from dwellsim.study.place.network_task import NetworkTarget
 
-#: Each device sends this many test packets for each case, and is connected if half arrive.
-PACKETS, _ENOUGH = 10, 0.5
+#: Each device sends this many test packets for each case.
+PACKETS = 40
 _HEALING, _MOST_IDLE = 5 * MINUTE, 16
-_FRAME_BITS, _MOST_LOAD, _LEAST_SENDERS = 320, 1 / 40, 5
+_FRAME_BITS, _MOST_LOAD, _LEAST_SENDERS = 320, 1 / 400, 5
 #: The keys of a radio that have no place in the check.
 _LEFT_OUT = {"sensors", "node", "resend", "send", "scan", "battery", "poll", "outages", "installed"}
 
 
-class SurveyResult(NamedTuple):
+class NetworkCheckResult(NamedTuple):
     """What a check found. Each array has a row for each case; in the first, nothing has failed."""
 
     seed: int
@@ -54,7 +55,7 @@ class SurveyResult(NamedTuple):
         return self.covered < share - 1e-9
 
     def cut_off(self) -> Any:
-        return self.delivered < _ENOUGH  # a device that is itself the failed one has NaN
+        return self.delivered < WELL_DELIVERED  # a device that is itself the failed one has NaN
 
 
 class _Case(NamedTuple):
@@ -65,7 +66,7 @@ class _Case(NamedTuple):
     relays: Flags
 
 
-class NetworkSurvey:
+class NetworkCheck:
     """The check of one standard's fixed radios, alone in the building."""
 
     def __init__(
@@ -90,7 +91,7 @@ class NetworkSurvey:
         self.scenario = self._alone(scenario, {standard.name: layer.thresholds[standard.name]})
         self._coverages: dict[bytes, dict[str, float]] = {}
 
-    def run(self, seed: int) -> SurveyResult:
+    def run(self, seed: int) -> NetworkCheckResult:
         start = LiveRun(self.scenario, seed, None)
         first = self._case(start, 0, None)
         serving, routing = (
@@ -99,10 +100,11 @@ class NetworkSurvey:
         )
         idle = [name for name in serving if name in self.spares and name not in routing]
         spared = set(idle) - set(idle[:: 1 + len(idle) // _MOST_IDLE])
+        spared |= {r.name for r in self.radios if r.spec.hub and self.target.spares_hubs}
         failed = [name for name in serving if self.target.redundant and name not in spared]
         cases = [first, *(self._case(start.copy(), self.window, name) for name in failed)]
         coverages = [self._coverage(case.serves) if self.target.rooms else {} for case in cases]
-        return SurveyResult(
+        return NetworkCheckResult(
             seed,
             [None, *failed],
             list(coverages[0]),
@@ -143,7 +145,8 @@ class NetworkSurvey:
         if (key := serves.tobytes()) not in self._coverages:
             layer, found = self.scenario.layer(RadioLayer), dict[str, float]()
             assert layer.radios
-            for rows in coverage_rows(layer.radios, serves, self.scenario.plan, layer.thresholds):
+            given = layer.radios, serves, layer.plan, layer.areas_m2, layer.thresholds
+            for rows in coverage_rows(*given):
                 columns: Any = rows.columns
                 codes, rooms = columns["room"]
                 found |= zip(np.array(rooms)[codes].tolist(), columns["covered"], strict=True)

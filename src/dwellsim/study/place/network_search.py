@@ -19,6 +19,8 @@ _PATIENCE, _PATIENCE_FOR_EACH, _MOST_PATIENCE = 200, 80, 2_000
 #: A larger mesh is cut less often, since it takes longer to mend.
 _CUTTING = 2.5
 _REMOVALS_TRIED, _MOVES_TRIED, _SLOW_ROUTERS = 2, 12, 50
+#: How many more radios a network may have, so that they are apart.
+_MOST_TO_SPREAD = 2
 
 
 class Network(NamedTuple):
@@ -44,6 +46,7 @@ class _Trial(NamedTuple):
 
     new: Network
     #: All that serve: the hubs, and the routers that are joined to them, old ones included.
+    #: A hub that is taken never to fail is listed twice, as if it had a spare.
     serving: Integers
     short: Shortfall
 
@@ -53,7 +56,8 @@ class NetworkSearch:
 
     `links` says which of the possible radios hear each other; it is None if they form no mesh.
     `serves_well` is like the needs' bits, for a stronger signal. With `appeal`, a number from 0 to
-    1 for each possible radio, it decides between networks of the same size.
+    1 for each possible radio, it decides between networks of the same size. `too_near` says which
+    pairs of new radios to avoid. With `spares_hubs`, the needs do not have to outlast a hub.
     """
 
     def __init__(
@@ -64,7 +68,10 @@ class NetworkSearch:
         serves_well: Bits,
         appeal: Floats,
         seed: int,
+        too_near: Flags | None = None,
+        spares_hubs: bool = False,
     ) -> None:
+        self.too_near, self.spares_hubs = too_near, spares_hubs
         self.needs, self.links, self.kept = needs, links, kept
         self.serves_well, self.appeal = serves_well, appeal
         self.rng = np.random.default_rng(seed)
@@ -86,7 +93,7 @@ class NetworkSearch:
         return self._shrunk(self.trial(trial.new), budget)
 
     def trial(self, new: Network) -> _Trial:
-        hubs = self.kept.hubs + new.hubs
+        hubs = (self.kept.hubs + new.hubs) * (1 + self.spares_hubs)
         radios = np.array(hubs + self.kept.routers + new.routers, np.int64)
         if self.links is not None:
             is_hub = np.arange(len(radios)) < len(hubs)
@@ -105,13 +112,29 @@ class NetworkSearch:
         free[list(self.kept.radios + trial.new.radios)] = False
         return free
 
+    def apart(self, new: Network) -> Flags:
+        """The places that are far enough from all of these radios."""
+        if self.too_near is None:
+            return np.ones(len(self.needs.serves), np.bool_)
+        return np.asarray(~self.too_near[list(new.radios)].any(axis=0))
+
+    def crowded(self, new: Network) -> list[int]:
+        """Those of the radios that are too near another."""
+        apart = self.apart(new)
+        return [radio for radio in new.radios if not apart[radio]]
+
+    def best_place(self, new: Network, worth: Floats) -> int:
+        """The place that is worth most; if any that is apart is worth something, one of those."""
+        apart = worth * self.apart(new)
+        return int((apart if apart.any() else worth).argmax())
+
     def added(self, new: Network, radio: int) -> Network:
         return new.adding(radio, len(new.hubs) < self.most_hubs)
 
     def filled(self, new: Network, count: int) -> Network:
         """With further radios, up to `count`, where they strengthen the signal most."""
         while len(new.radios) < count and (free := self.may_add(trial := self.trial(new))).any():
-            new = self.added(new, int(np.where(free, self._strength(trial), -1).argmax()))
+            new = self.added(new, self.best_place(new, free * (1 + self._strength(trial))))
         while new.routers and len(new.hubs) < self.most_hubs:
             new = new.without(new.routers[0]).adding(new.routers[0], True)
         return new
@@ -126,6 +149,7 @@ class NetworkSearch:
             gains = self.needs.gains(rest.short, self.even)
             strength = np.where(self.may_add(rest) | (radio in new.hubs), self._strength(rest), -1)
             strength[list(self.kept.radios + rest.new.radios)] = -1
+            strength[~self.apart(rest.new)] = -1
             better = np.flatnonzero((gains >= gains[radio] - 1e-9) & (strength > strength[radio]))
             for other in better[np.argsort(-strength[better])][:_MOVES_TRIED].tolist():
                 moved = self.trial(rest.new.adding(other, radio in new.hubs))
@@ -134,8 +158,22 @@ class NetworkSearch:
                     break
         for _ in new.hubs if new.routers else ():
             serving = len(self.trial(new).serving)
-            options = [n for n in _swaps(new) if len(self.trial(n).serving) >= serving]
+            swaps = (each for each in map(self.trial, _swaps(new)) if len(each.serving) >= serving)
+            options = [each.new for each in swaps if self._cost(each, self.even) <= least]
             new = min([new, *options], key=self._hops)
+        return new
+
+    def spread_out(self, new: Network, may_grow: bool) -> Network:
+        """A network that does as well with no two radios too near, or else the same one."""
+        if not self.crowded(new):
+            return new
+        least, start = self._cost(self.trial(new), self.even), new
+        while crowded := self.crowded(start):
+            start = self._cleared(start, crowded[0])
+        for more in range(1 + _MOST_TO_SPREAD * may_grow):
+            found = self.trial(self._shrunk(self.trial(start), len(new.radios) + more, True))
+            if _is_whole(found) and self._cost(found, self.even) <= least:
+                return self.polished(self.filled(found.new, len(new.radios)))
         return new
 
     def _complete(self, more_hubs: bool) -> _Trial:
@@ -168,14 +206,21 @@ class NetworkSearch:
         onward = self.links[hops == nearest - 1].sum(axis=0) + 1
         return int((onward * noise * (free & (hops == nearest))).argmax())
 
-    def _shrunk(self, trial: _Trial, budget: int) -> Network:
+    def _cleared(self, new: Network, radio: int) -> Network:
+        """Without the radios that are too near this one, and the routers that depend on them."""
+        apart = self.apart(Network((radio,)))
+        rest = Network(*(tuple(each for each in part if apart[each]) for part in new))
+        serving = self.trial(rest).serving
+        return Network(rest.hubs, tuple(each for each in rest.routers if each in serving))
+
+    def _shrunk(self, trial: _Trial, budget: int, keeps_apart: bool = False) -> Network:
         best, least, weights = trial.new, np.inf, self.even.copy()
-        size, idle, newest = len(best.radios), 0, -1
+        size, idle, newest = max(len(best.radios), budget), 0, -1
         #: The step at which each radio was last taken away.
         left_at, step = np.full(len(self.needs.serves), -FAR), 0
         # Steps take longer with many routers that stay. And a network needs its hubs.
         slowness = 1 + len(self.kept.routers) / _SLOW_ROUTERS
-        fewest = max(self.needs.depth - len(self.kept.hubs), 1)
+        fewest = max(self.needs.depth - self.spares_hubs - len(self.kept.hubs), 1)
         while idle * slowness < min(_PATIENCE + _PATIENCE_FOR_EACH * size, _MOST_PATIENCE):
             count, cost, step = len(trial.new.radios), self._cost(trial, self.even), step + 1
             if not cost:
@@ -194,8 +239,12 @@ class NetworkSearch:
                 gains = self.needs.gains(trial.short, weights)
                 gains[left_at >= step - self.rng.integers(3)] = 0
                 gains[list(self.kept.radios + trial.new.radios)] = 0
+                if keeps_apart and step % 2:  # or two good places would replace each other for ever
+                    gains *= self.apart(trial.new)
                 if (radio := self._next(trial, gains) if gains.any() else None) is not None:
-                    trial, newest = self.trial(self.added(trial.new, radio)), radio
+                    rest = self._cleared(trial.new, radio) if keeps_apart else trial.new
+                    left_at[list(set(trial.new.radios) - set(rest.radios))] = step
+                    trial, newest = self.trial(self.added(rest, radio)), radio
                 idle += 1
             elif len(trial.new.radios) == size:
                 idle += bool(trial.short.excess.any())
@@ -212,8 +261,8 @@ class NetworkSearch:
             hub, router = (part[self.rng.integers(len(part))] for part in new)
             if len((swapped := self.trial(_swapped(new, hub, router))).serving) >= len(serving):
                 trial, new, serving = swapped, swapped.new, swapped.serving
-        losses = self.needs.losses(serving, trial.short, weights)
-        order = serving[np.lexsort((self.rng.random(len(serving)), losses, serving == spared))]
+        costs = self.needs.costs_without(serving, trial.short, weights)
+        order = serving[np.lexsort((self.rng.random(len(serving)), costs, serving == spared))]
         found, broken = list[_Trial](), list[_Trial]()
         if new.routers and self.rng.random() < _CUTTING / (4 + len(new.radios) ** 2):
             order = self.rng.choice(new.radios, 1)
