@@ -3,6 +3,7 @@ duration: 2h
 fleet:
   words:
     shared: [Market, market, Rock and Roll, 'The "Old" Mill', "Côte d'Azur (Nord)", "at 10:00, or so"]
+    remark: ["> 5", "on", "ON", "true", "1", "nan", "1e5", "not red", "2.50", "2.5", "-0", "٣"]
     load: [5 kg, 7 kg, 12 lb, heavy]
     finish: [Red, red, black and white, "over 9", 'a "b"', "Straße", "two\nlines"]
   subspaces:
@@ -28,6 +29,8 @@ fleet:
         color: "{colour}"
         Serial No: "00{10..14}"
         price: "{1..3},{100..103} €"
+        sim: "8934071100000000{1000..1005}"
+        note: "{remark}"
         size: "{26..29}in"
         tilt: "-{1..4}.5 °"
         wear and tear: "{1..5}"
@@ -43,6 +46,7 @@ fleet:
       sensors:
         front: {property: temperature, unit: °C, distribution: "normal(-2, 4)"}
         back: {property: temperature, unit: °C, distribution: "normal(9, 4)"}
+        photons: {distribution: "uniform(1e11, 1e12)"}
         odometer: {unit: m, distribution: "uniform(1000000, 90000000)"}
     door_sensor: {count: 4, in: quay, sensors: {door: {unit: "1/s"}}}
     place: {count: 3, in: quay, name: "Market 2"}

@@ -12,7 +12,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-NUMBER = r"-?\d+(?:\.\d+)?"
+NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
+CODE = r"-?(0[0-9]|[0-9]{13})"
 TIME = r"(?P<time>\d\d:\d\d(?::\d\d(?:\.\d+)?)? on \d{4}-\d\d-\d\d)"
 NAME = r'"(?P<name>[^"]+)"'
 FORMS = [
@@ -109,7 +110,8 @@ class Document:
         return [re.fullmatch(r".*\((\S+)\)", line)[1] for line in self[field]]
 
     def numbers(self, field):
-        found = (re.fullmatch(rf"({NUMBER})(?: (.+))?", value) for value in self[field])
+        values = (v for v in self[field] if not ("attribute" in field and re.match(CODE, v)))
+        found = (re.fullmatch(rf"({NUMBER})(?: (.+))?", value) for value in values)
         return [(float(each[1]), each[2]) for each in found if each]
 
     def metres_to(self, other):

@@ -79,7 +79,7 @@ class Comparisons(Spec):
         words = [self.equals, self.is_not and f"not {self.is_not}"]
         for field in ("above", "at_least", "below", "at_most"):
             if (limit := getattr(self, field)) is not None:
-                words.append(f"{field.replace('_', ' ')} {limit:g}")
+                words.append(f"{field.replace('_', ' ')} {limit:.15g}")
         return " and ".join(filter(None, words))
 
 

@@ -25,6 +25,8 @@ _LIMITS_AT_HOME = {
     "power": (5, 50, 500),
     "flow": (0,),
 }
+#: A test's limit can be no larger.
+_LARGEST = 1e12
 #: A room has these only because a door's sensor or a main meter is in it.
 _NOT_OF_ROOMS = ("contact", "power", "energy", "flow")
 Item = TypeVar("Item")
@@ -162,7 +164,7 @@ class ConditionDrawer:
     def _limits(self, value: float, values: list[float]) -> list[dict[str, Any]]:
         """Tests with round limits that the value passes, and some other of `values` does not."""
         least, most = values[0], values[-1]
-        if least == most or _is_yes_or_no(values):
+        if least == most or _is_yes_or_no(values) or max(-least, most) > _LARGEST:
             return []
         step = 10.0 ** math.floor(math.log10((most - least) / 3))
         step = max(step, 1) if all(map(float.is_integer, values[:50])) else step

@@ -35,7 +35,10 @@ def corpus_document(fields: EntityFields, time: str, suffix: str) -> CorpusDocum
     if fields.free_seats is not None:
         lines += [f"seats: {entity.seats}", f"free seats: {fields.free_seats}"]
     lines += [_value_line("reading", each) for each in fields.readings]
-    lines += [f"last {key}: {minutes} minutes ago" for key, minutes in fields.minutes_since.items()]
+    lines += [
+        f"last {key}: {minutes} {'minute' if minutes == 1 else 'minutes'} ago"
+        for key, minutes in fields.minutes_since.items()
+    ]
     if fields.came_from:
         lines.append(_link_line("came from", fields.came_from, suffix))
     if entity.carrier:

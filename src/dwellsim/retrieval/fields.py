@@ -12,7 +12,9 @@ from dwellsim.retrieval.web import Entity, WebOfThings
 
 #: Latitude and longitude; or x, y and floor in a building. It is empty if unknown.
 Position = tuple[float, ...]
-_AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?)(?: ?([^\d\s.,:/+-].*))?")
+#: A code such as 0042, or one of over 12 digits, is a text, so that it keeps every digit.
+NUMBER = r"-?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]+)?"
+_AMOUNT = re.compile(rf"({NUMBER})(?: ?([^\d\s.,:/+-].*))?")
 
 
 class FieldValue(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dwellsim.core.conditions import ValueTest
 from dwellsim.retrieval import phrases
 from dwellsim.retrieval.corpus import number_text
-from dwellsim.retrieval.fields import EntityFields, one_line, spoken
+from dwellsim.retrieval.fields import NUMBER, EntityFields, one_line, spoken
 from dwellsim.retrieval.topics import SearchTopic
 
 #: Picks one of several wordings.
@@ -203,7 +203,7 @@ class TopicWriter:
             yield f"and it {link} an entity of which all this is true: {met}."
         yield "The same entity at another time is not relevant."
         if topic.near:
-            thirds = (f"{topic.within * n / 3:,.4g}" for n in (1, 2))
+            thirds = (number_text(float(f"{topic.within * n / 3:.4g}")) for n in (1, 2))
             yield "The grade is 3 below {} m, 2 below {} m, and 1 beyond.".format(*thirds)
         elif topic.state == "offline":
             yield "The grade is 3."
@@ -230,6 +230,6 @@ class TopicWriter:
 
 def _value(value: float | str, unit: str) -> str:
     """A number with its unit, or else a text in quotes."""
-    if isinstance(value, str) and not re.fullmatch(r"-?\d+(\.\d+)?", value):
+    if isinstance(value, str) and not re.fullmatch(NUMBER, value):
         return f'"{one_line(value)}"'
     return f"{number_text(float(value))} {unit}".rstrip()
