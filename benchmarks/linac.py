@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.needs import samples
 from benchmarks.processes import measure
-from benchmarks.table import Row, at_least, at_most, untargeted
+from benchmarks.table import Row, at_least, at_most
 from benchmarks.yardstick import yardstick
 
 # Linac (commit 9b8cb99) on its sample script 1,950 times over. It needs a Java server, so this
@@ -39,5 +39,5 @@ def rows():
     ratio = at_least(10, YARDSTICKS * unit / alone, "times as fast")
     yield Row("30 days, start-up aside", f"{alone:.2f} s", ratio, peer)
     written = cost(f"agent(Agent1){{{body * 1_950}}}", 1)
-    score = untargeted(written.seconds / unit, "yardsticks")
+    score = at_most(2, written.cpu_seconds / unit, "yardsticks")
     yield Row("30 days, written out", str(written), score, peer)

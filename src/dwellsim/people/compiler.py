@@ -164,10 +164,17 @@ class ScriptCompiler:
         self._statements += len(statements)
         found: list[Step] = []
         legs: list[Leg] = []
+        known_legs: dict[tuple[str, ...], Leg | None] = {}
         for position, statement in enumerate(statements):
             try:
                 if statement.body is None:
+                    # A long script says the same few things many times, and a leg never changes.
+                    key = statement.name.text, *map(Word.spelling, statement.arguments)
+                    if leg := known_legs.get(key):
+                        legs.append(leg)
+                        continue
                     leg, step = self._command(statement, scope)
+                    known_legs[key] = leg if step is None else None
                 else:
                     leg, step = (
                         None,

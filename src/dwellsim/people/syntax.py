@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
@@ -21,8 +22,8 @@ _GRAMMAR = r"""
 
     WORD: /[^\s,(){};"\/]+/
     TEXT: /[^\s,(){};"\/]+( +[^\s,(){};"\/]+)*/
-    // The commonest statements as one token, which reads a long script twice as fast.
-    SIMPLE.2: /\w+\(([\w.]+(, ?[\w.]+)*)?\);/
+    // The commonest statements, up to a line of them as one token: the parser is slow for each.
+    SIMPLE.2: /\w+\(([\w.]+(, ?[\w.]+)*)?\);( *\w+\(([\w.]+(, ?[\w.]+)*)?\);){0,200}/
     QUOTED: /"[^"\n]*"/
     CLOSE: ")"
     OPEN: "{"
@@ -33,7 +34,7 @@ _GRAMMAR = r"""
     %ignore /\/\*.*?\*\//s
 """
 _SHORT = 100_000  # characters
-_SIMPLE_WORD = re.compile(r"[\w.]+")
+_SIMPLE_WORD, _SIMPLE_STATEMENT = re.compile(r"[\w.]+"), re.compile(r"\w[^;]*")
 
 
 class Word(NamedTuple):
@@ -71,25 +72,27 @@ class _TooDeep(Exception):
 
 
 class _StatementBuilder(Transformer[Token, list[Statement]]):
-    def start(self, statements: list[Statement]) -> list[Statement]:
-        return statements
+    """The builder of statements. Each of the rules for them gives a list."""
 
-    def statement(self, parts: list[Any]) -> Statement:
+    def start(self, parts: list[list[Statement]]) -> list[Statement]:
+        return list(chain.from_iterable(parts))
+
+    def statement(self, parts: list[Any]) -> list[Statement]:
         name, arguments, close, *rest = parts
         body = rest[0] if rest and isinstance(rest[0], list) else None
         unfinished = None if rest else Word(";", close.line, close.column + 1)
-        return Statement(_word(name), arguments, body, unfinished)
+        return [Statement(_word(name), arguments, body, unfinished)]
 
-    def simple(self, parts: list[Any]) -> Statement:
-        line, column = parts[0].line, parts[0].column
-        name, *arguments = [
-            Word(plain_name(word[0]), line, column + word.start())
-            for word in _SIMPLE_WORD.finditer(parts[0])
-        ]
-        return Statement(name, tuple(arguments), None, None)
+    def simple(self, parts: list[Any]) -> list[Statement]:
+        line, found = parts[0].line, []
+        for statement in _SIMPLE_STATEMENT.finditer(parts[0]):
+            column, (name, arguments) = parts[0].column + statement.start(), _split(statement[0])
+            words = tuple([Word(text, line, column + offset) for text, offset in arguments])
+            found.append(Statement(Word(name, line, column), words, None, None))
+        return found
 
-    def bare_block(self, parts: list[Any]) -> Statement:
-        return Statement(_word(parts[0]), (), parts[1], None)
+    def bare_block(self, parts: list[Any]) -> list[Statement]:
+        return [Statement(_word(parts[0]), (), parts[1], None)]
 
     def arguments(self, words: list[Word]) -> tuple[Word, ...]:
         return tuple(words)
@@ -102,8 +105,15 @@ class _StatementBuilder(Transformer[Token, list[Statement]]):
             raise _TooDeep(word)
         return word._replace(arguments=parts[1])
 
-    def block(self, parts: list[Token | Statement]) -> list[Statement]:
-        return [part for part in parts if isinstance(part, Statement)]
+    def block(self, parts: list[Token | list[Statement]]) -> list[Statement]:
+        return [each for part in parts if isinstance(part, list) for each in part]
+
+
+@lru_cache(4_096)
+def _split(statement: str) -> tuple[str, list[tuple[str, int]]]:
+    """A simple statement's name, and each argument with its offset."""
+    name, *arguments = [(plain_name(w[0]), w.start()) for w in _SIMPLE_WORD.finditer(statement)]
+    return name[0], arguments
 
 
 @cache
