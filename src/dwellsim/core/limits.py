@@ -103,6 +103,7 @@ PREDICTOR_BYTES = 200_000_000
 GATEWAYS = 1_000
 #: Radios
 RADIOS = 20_000
+#: Fixed radios of one mesh
 FIXED_MESH_RADIOS = 2_000
 #: Frames a second of all periodic traffic
 FRAMES_A_SECOND = 1_000_000
