@@ -17,7 +17,8 @@ _WORDS = {
     "bedroom": "bed bedchamber nursery dormitory dorm guestroom kidsroom childroom sleeping",
     "bathroom": "bath toilet toilets wc lavatory loo restroom washroom shower ensuite powderroom",
     "kitchen": "kitchenette galley",
-    "living": "livingroom lounge sitting sittingroom familyroom dayroom parlour parlor salon den",
+    "living": "livingroom lounge sitting sittingroom familyroom greatroom dayroom "
+    "parlour parlor salon den",
     "dining": "diningroom dininghall diner canteen cafeteria refectory",
     "study": "office homeoffice workroom workarea library",
     "hall": "hallway corridor passage landing entry entrance entryway foyer lobby vestibule "
