@@ -271,6 +271,11 @@ CASES = {
     "PLACES": loading(
         "at most 500,000 places", fleet=fleet({"a": {}, "b": {"count": limits.PLACES}}, t={})
     ),
+    "GATEWAYS": loading(
+        "at most 1,000 gateways",
+        fleet=fleet(t={"radio": {}})
+        | {"lorawan": {"gateways": {"a": {}, "b": {"count": limits.GATEWAYS}}}},
+    ),
     "FLEET_EVENTS_A_SECOND": loading(
         "limit is 10,000,000", fleet=fleet(t={"count": 10_001, "sensors": {"s": {"period": "1ms"}}})
     ),
