@@ -47,7 +47,8 @@ web/node_modules/.installed: web/package-lock.json
 	touch $@
 
 # The programs that some tests run against. Needs npm, and micromamba, mamba or conda.
-tools: .tools/micropython/conda-meta .tools/mosquitto/conda-meta .tools/node-wot/node_modules
+tools: .tools/micropython/conda-meta .tools/mosquitto/conda-meta .tools/node-wot/node_modules \
+	.tools/beir/beir
 
 docs: .venv/.dev
 	$(BIN)/python -m docs.generate
@@ -83,3 +84,8 @@ CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v
 .tools/node-wot/node_modules:
 	npm install --silent --no-audit --no-fund --no-package-lock --prefix .tools/node-wot \
 		@node-wot/core@0.9.2 @node-wot/binding-http@0.9.2
+
+# Its loader needs only tqdm, so it is installed without torch.
+.tools/beir/beir: | .venv/.dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --upgrade \
+		--target .tools/beir beir==2.2.0

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -95,6 +96,18 @@ def node_wot():
         )
     program("node")
     return os.environ | {"NODE_PATH": str(modules)}
+
+
+@pytest.fixture
+def beir(monkeypatch):
+    """Lets this Python, and those that it starts, import BEIR's loader."""
+    folder = ROOT / ".tools" / "beir"
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    if not find_spec("beir"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "beir is not installed: run `make tools`"
+        )
 
 
 @pytest.fixture(autouse=True)

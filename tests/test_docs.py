@@ -67,7 +67,7 @@ def test_every_page_that_the_code_names_exists():
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if blocks(name)])
-def test_the_examples_on_a_page_run_in_an_empty_folder(name):
+def test_the_examples_on_a_page_run_in_an_empty_folder(name, request):
     """A block whose first line is a comment with a file name is saved under that name.
 
     A `csv` block is what the last command before it prints. Samples that it links to are copied in.
@@ -81,6 +81,7 @@ def test_the_examples_on_a_page_run_in_an_empty_folder(name):
             shutil.copy(file, file.name)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     environment["PYTEST_PLUGINS"] = "dwellsim.testing.plugin"  # also with no entry point installed
+    environment["IR_DATASETS_HOME"] = str(Path("ir_datasets").resolve())
     printed = ""
     for language, code in blocks(name):
         if language == "csv":
@@ -89,6 +90,9 @@ def test_the_examples_on_a_page_run_in_an_empty_folder(name):
         elif file := re.match(r"(#|//) (\w+\.\w+)\n", code):
             write(file[2], code)
         elif not code.startswith("make"):
+            if code.startswith("from beir"):
+                request.getfixturevalue("beir")
+                environment["PYTHONPATH"] = os.environ["PYTHONPATH"]
             program = [sys.executable] if language == "python" else ["sh", "-e"]
             done = subprocess.run([*program, "-c", code], env=environment, capture_output=True)
             assert done.returncode == 0, (done.stdout + done.stderr).decode()

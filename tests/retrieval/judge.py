@@ -23,10 +23,15 @@ FORMS = [
     rf"It is {TIME}\. I need an? (?P<clause>.+)\.",
     rf"(?P<clause>.+), {TIME}",
     rf"It is {TIME}\. Which (?P<phrase>.+)\?",
+    rf"It is {TIME}\. (?P<verb>Is|Was|Has|Does|Did) the (?P<question>.+)\?",
     rf"What (?P<conditions>.+) at {TIME}\?",
     rf"Where is {NAME} at {TIME}\?",
     rf"It is {TIME}\. Where can I find {NAME}\?",
 ]
+#: A direct question's first word, and its word after the noun, give the start of its condition.
+VERBS = {"Is": {"": "is "}, "Was": {"": "was "}, "Has": {"been ": "has been "}}
+VERBS["Did"] = {"have ": "had "}
+VERBS["Does"] = {"have ": "has "} | {f"{v} ": f"{v}s " for v in ("use", "run", "report", "show")}
 TESTS = {
     "of exactly|equal to": operator.eq,
     "above|over|of more than": operator.gt,
@@ -173,6 +178,12 @@ class Moment:
             assert thing.level == "thing"
             grade = 1 if thing["reachable"] == ["no"] else 3
             yield {id: grade for id in thing.above if self.documents[id].level == "subspace"}
+        elif "question" in form:
+            for after, start in VERBS[form["verb"]].items():
+                for noun, rest in splits(form["question"], f" {after}"):
+                    for condition in self.condition(start + rest):
+                        for (only,) in self.nouns(noun):
+                            yield graded([only], [condition])
         elif "conditions" in form:
             yield from self.phrase("thing " + form["conditions"], " ")
         elif "phrase" in form:

@@ -1,6 +1,7 @@
 """Writes a test collection's files, in the forms of TREC and of BEIR."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ from dwellsim.retrieval.wording import TopicWords
 SPLITS = ("test", "dev", "train")
 #: Documents with their scores, the best first.
 Ranking = list[tuple[str, float]]
+#: No reader of TREC's topics undoes an escape, so only the start of one of its own tags gets one.
+_TAG = re.compile(r"<(?=/?(top|num|title|desc|narr))", re.IGNORECASE)
 _json = json.JSONEncoder().encode
 
 
@@ -68,7 +71,7 @@ def write_ranking(
 def _trec_topic(entry: tuple[str, JudgedTopic]) -> str:
     """The form of TREC's ad hoc tracks, which has no end tags inside a topic."""
     id, topic = entry
-    title, description, narrative = (text.replace("<", "&lt;") for text in topic.words)
+    title, description, narrative = (_TAG.sub("&lt;", text) for text in topic.words)
     return (
         f"<top>\n<num> Number: {id}\n<title> {title}\n\n<desc> Description:\n{description}\n\n"
         f"<narr> Narrative:\n{narrative}\n\n</top>\n"

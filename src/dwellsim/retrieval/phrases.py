@@ -13,6 +13,18 @@ QUESTIONS = (
 )
 #: What a resident would say.
 QUESTIONS_AT_HOME = (QUESTIONS[0], "It is {time}. Which {noun} {does}?", QUESTIONS[1])
+#: How a resident asks about the only thing of its kind, by the first words of the condition.
+ABOUT_THE_ONLY_ONE = {
+    "is": "Is the {noun}",
+    "was": "Was the {noun}",
+    "has been": "Has the {noun} been",
+    "has": "Does the {noun} have",
+    "had": "Did the {noun} have",
+    "uses": "Does the {noun} use",
+    "runs": "Does the {noun} run",
+    "reports": "Does the {noun} report",
+    "shows": "Does the {noun} show",
+}
 ANY_THING = "What {does} at {time}?"
 WHERE = ("Where is {name} at {time}?", "It is {time}. Where can I find {name}?")
 

@@ -34,7 +34,7 @@ class WebVocabulary:
     def __init__(self, fields: Sequence[EntityFields]) -> None:
         self.names = {each.entity.id: one_line(each.entity.name) for each in fields}
         self._uses = Counter(name.casefold() for name in self.names.values())
-        kinds = {(each.entity.level, each.category) for each in fields}
+        self._kinds = kinds = Counter((each.entity.level, each.category) for each in fields)
         self._nouns = Counter([*_LEVELS.values(), *(_noun(*kind) for kind in kinds)])
         self._units: dict[tuple[str, str], set[str]] = {}
         for group in ("attributes", "readings"):
@@ -49,6 +49,9 @@ class WebVocabulary:
     def is_unique(self, id: str) -> bool:
         name = self.names.get(id, "")
         return self._uses[name.casefold()] == 1 and '"' not in name
+
+    def has_only_one(self, level: str, category: str | None) -> bool:
+        return category is not None and self._kinds[level, category] == 1
 
     def can_name(self, level: str, category: str) -> bool:
         return self._nouns[_noun(level, category)] == 1 and is_plain(category)
@@ -112,6 +115,10 @@ class TopicWriter:
         if topic.entity:
             return pick(phrases.WHERE).format(name=self._name(topic.entity), time=self.time)
         noun, does = self._need()
+        if self.is_at_home and self.vocabulary.has_only_one(topic.find, topic.category):
+            for verb, opening in phrases.ABOUT_THE_ONLY_ONE.items():
+                if does.startswith(f"{verb} "):
+                    return f"It is {self.time}. {opening.format(noun=noun)}{does[len(verb) :]}?"
         frames = phrases.QUESTIONS_AT_HOME if self.is_at_home else phrases.QUESTIONS
         frame = phrases.ANY_THING if noun == "thing" else pick(frames)
         return frame.format(noun=noun, a=_article(noun), does=does, time=self.time)
