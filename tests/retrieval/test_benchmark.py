@@ -256,3 +256,10 @@ def test_the_reference_has_every_wording():
     groups = [each for t in tables for each in (t.values() if isinstance(t, dict) else [t])]
     for wording in (w for each in groups for w in ([each] if isinstance(each, str) else each)):
         assert re.search(".+".join(map(re.escape, re.split(r"\{\w+\}", wording))), page), wording
+
+
+def test_an_empty_building_has_nothing_to_ask_about():
+    run = simulate({"duration": "1min", "plan": {"rooms": {"a": {"rect": [0, 0, 4, 4]}}}})
+    with pytest.raises(dwellsim.InputError, match="nothing to ask about"):
+        write_topics(run, "test")
+    assert not Path("test").exists()

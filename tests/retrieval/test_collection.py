@@ -209,3 +209,10 @@ def test_a_large_collections_size_is_estimated_from_some_of_its_things():
     run = dwellsim.run("bicing", duration="10min")
     exact = size_of(run, 600_000_000).bytes
     assert estimated_bytes(run, 600_000_000, 10) == pytest.approx(exact, rel=0.02)
+
+
+def test_a_number_from_a_buildings_sensor_has_its_unit_and_a_state_has_none():
+    write_collection(dwellsim.run("apartment", duration="9h"), "web")
+    results = (r for root in documents("web").values() for r in root.iterfind(".//result", NAMES))
+    units = {result.get("property"): result.get("unit") for result in results}
+    assert [units[name] for name in ("temperature", "co2", "motion")] == ["°C", "ppm", None]

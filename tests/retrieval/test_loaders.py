@@ -54,6 +54,12 @@ def test_the_trec_readers_of_ir_datasets_get_every_id_text_and_grade(ir_datasets
     assert formats.TrecQrels(file(folder / f"qrels{SPLITS[split]}.trec"), {}).qrels_dict() == grades
 
 
+def test_a_title_is_whole_after_its_first_colon_where_anserini_starts_to_read(folder):
+    lines = (folder / "topics.trec").read_text("utf-8").splitlines()
+    titles = [line.partition(":")[2].strip() for line in lines if line.startswith("<title>")]
+    assert titles == [query["text"] for query in written(folder, "test")[0].values()]
+
+
 def test_the_beir_readers_of_ir_datasets_get_the_whole_collection(ir_datasets, folder):
     theirs, file = ir_datasets.datasets.beir, ir_datasets.util.LocalDownload
     corpus = theirs.BeirDocs("ours", file(folder / "corpus.jsonl"), theirs.BeirTitleDoc)

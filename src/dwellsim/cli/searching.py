@@ -37,7 +37,8 @@ def topics(given: Given) -> None:
     splits = ", ".join(f"{count:,} {split}" for split, count in found["splits"].items())
     print(f"Wrote {out} as of {when}: {found['documents']:,} documents; topics: {splits}")
     if found["unanswerable"]:
-        print(f"Nothing is relevant to {', '.join(found['unanswerable'])}, which are not scored.")
+        names = ", ".join(found["unanswerable"])
+        print(f"These topics have no relevant document, and are not scored: {names}")
     if "baselines" in found:
         print(f"{'engine':<22}{'crawl age':<11}{'nDCG@10':<9}{'95% interval':<16}R@100")
         for row in found["baselines"]:

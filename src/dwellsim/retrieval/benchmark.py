@@ -41,6 +41,8 @@ _DEV, _TRAIN = 0.5, 2
 #: If a web has too few needs for all that, the test topics get this share of them at most.
 _TEST_SHARE = 0.6
 _SMALL_CORPUS = 20_000
+_NO_ANSWERS = "no topic has a relevant document at this time. Loosen them, or take another time."
+_NO_NEEDS = "there is nothing to ask about. Give the scenario things that move, or sensors."
 
 
 class CollectionMoment(NamedTuple):
@@ -68,8 +70,8 @@ def write_topics(options: TopicsOptions) -> dict[str, Any]:
         for age, moment, web in _crawls(run, database, moments, builder.has_baselines):
             builder.add(age, moment, web)
         if not any(each.grades for each in builder.topics):
-            where = str(options.topics or run.path)
-            raise InputError.at(where, "no topic has a relevant document at this time.")
+            cause = _NO_ANSWERS if options.topics else _NO_NEEDS
+            raise InputError.at(str(options.topics or run.path), cause)
         found = builder.finish(encoder)
         write_data_card(folder, run, options, found)
     return found

@@ -15,6 +15,8 @@ from dwellsim.retrieval.fields import EntityFields, FieldValue
 from dwellsim.retrieval.wording import WebVocabulary
 
 _MINUTES = (2, 5, 10, 15, 20, 30, 45, 60, 120, 180, 360, 720)
+#: A resident asks what last happened over an hour ago, and not over two minutes ago.
+_LONG_AGO_AT_HOME = 60
 _METRES = [step * 10**power for power in range(6) for step in (1, 2, 3, 5)]
 #: The limits that a resident would ask about.
 _LIMITS_AT_HOME = {
@@ -142,9 +144,10 @@ class ConditionDrawer:
         for name, minutes in model.minutes_since.items():
             if name in phrases.EVENTS and self._suits(model, name.partition(" ")[0]):
                 later = [each for each in _MINUTES if each >= minutes][:3]
-                earlier = [each for each in _MINUTES if each < minutes][-2:]
+                least = _LONG_AGO_AT_HOME if is_in_a_building(model) else 0
+                earlier = [each for each in _MINUTES if least <= each < minutes][-2:]
                 options += [{"last": {name: {"at_most": self.pick(later)}}}] if later else []
-                if earlier and not is_in_a_building(model):
+                if earlier:
                     options.append({"last": {name: {"above": self.pick(earlier)}}})
         return self.pick(options) if options else None
 

@@ -155,5 +155,7 @@ def _observations(sensor: Entity) -> Lines:
         yield f"  {feature}"
         for name, value in sorted(values.items()):
             shown = "" if value is None else escaped(value)
-            yield f'  <result property="{escaped(name)}">{shown}</result>'
+            unit = "" if sensor.unit or isinstance(value, str) else sensor.unit_of(name)
+            given = unit and f' unit="{escaped(unit)}"'
+            yield f'  <result property="{escaped(name)}"{given}>{shown}</result>'
         yield "</observation>"

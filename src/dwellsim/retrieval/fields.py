@@ -46,7 +46,7 @@ class EntityFields(NamedTuple):
 
 @lru_cache(maxsize=10_000)
 def spoken(name: str) -> str:
-    return one_line(name.replace("_", " ").replace(":", " ")).casefold()
+    return one_line(name.replace("_", " ").replace(":", " ")).lower()
 
 
 def one_line(text: str) -> str:
@@ -100,17 +100,13 @@ def _add_readings(sensor: Entity, holders: list[EntityFields], now: int) -> None
     for name, value in sensor.observations[-1].values.items() if sensor.observations else ():
         if value is None:
             continue
-        unit = "" if isinstance(value, str) else _unit(sensor, name)
+        unit = "" if isinstance(value, str) else one_line(sensor.unit_of(name))
         for holder in holders:
             holder.readings.append(FieldValue(spoken(name), value, unit))
         for state, time in _state_ends(sensor, name, now) if isinstance(value, str) else ():
             key, minutes = spoken(f"{name} {state}"), _minutes(now - time)
             for holder in holders:
                 holder.minutes_since[key] = min(holder.minutes_since.get(key, minutes), minutes)
-
-
-def _unit(sensor: Entity, name: str) -> str:
-    return one_line(sensor.unit or sensor.details.get("properties", {}).get(name) or "")
 
 
 def _state_ends(sensor: Entity, name: str, now: int) -> Iterator[tuple[str, int]]:

@@ -69,12 +69,15 @@ def write_ranking(
 
 
 def _trec_topic(entry: tuple[str, JudgedTopic]) -> str:
-    """The form of TREC's ad hoc tracks, which has no end tags inside a topic."""
+    """The form of TREC's first ad hoc tracks, which has no end tags inside a topic.
+
+    Anserini drops a title up to its first colon, so "Topic:" must come before a time of day.
+    """
     id, topic = entry
     title, description, narrative = (_TAG.sub("&lt;", text) for text in topic.words)
     return (
-        f"<top>\n<num> Number: {id}\n<title> {title}\n\n<desc> Description:\n{description}\n\n"
-        f"<narr> Narrative:\n{narrative}\n\n</top>\n"
+        f"<top>\n<num> Number: {id}\n<title> Topic: {title}\n\n"
+        f"<desc> Description:\n{description}\n\n<narr> Narrative:\n{narrative}\n\n</top>\n"
     )
 
 

@@ -94,8 +94,9 @@ class TopicGenerator:
         given = first | {"find": level}
         if "entity" in given:
             return given
-        if is_home and level == "sensor":
-            return None  # a resident asks about rooms and things
+        is_on_a_door = model.category == "contact" and model.ancestors[0].level == "subspace"
+        if is_home and level == "sensor" and not is_on_a_door:
+            return None  # a resident asks about rooms, things, doors and windows
         is_about_any_thing = is_home and level == "thing" and "reading" in first
         if not (is_about_any_thing and self.stream.below(2)):  # "What is switched on?"
             if not self.vocabulary.can_name(level, model.category):

@@ -110,6 +110,10 @@ class Entity:
             yield above
             above = above.parent
 
+    def unit_of(self, name: str) -> str:
+        """The unit of a property that is a number. A building's sensor has one for each."""
+        return self.unit or self.details.get("properties", {}).get(name) or ""
+
     def free_seats(self) -> int | None:
         if self.seats is None:
             return None

@@ -228,7 +228,9 @@ class TopicWriter:
             yield f'its texts have all the words "{one_line(topic.words)}"'
         for group, tests in (("attribute", topic.characteristics), ("reading", topic.reading)):
             yield from (f"its {group} {spoken(name)} is {test}" for name, test in tests.items())
-        yield from (f"its last {spoken(n)} was {t} minutes ago" for n, t in topic.last.items())
+        for name, test in topic.last.items():
+            minutes = str(test).replace("above", "more than").replace("below", "less than")
+            yield f"its last {spoken(name)} was {minutes} minutes ago"
         if topic.free_seats:
             yield f"its free seats are at least {topic.free_seats}"
         if topic.near:
