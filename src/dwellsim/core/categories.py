@@ -11,6 +11,8 @@ Category = Literal["sleep", "hygiene", "meal", "leisure", "work", "chores", "car
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 #: The label of a block whose time is to have no label, like the gaps between a real log's labels.
 UNLABELLED = "unlabelled"
+#: Whose an activity of a real log is if its label does not say.
+UNNAMED_RESIDENT = "resident"
 #: The label of time outside that no other label covers.
 OUT = "out"
 #: A label such as Leave_Home or Arrive_Home is one of these verbs, and then one of `_HOMES`.

@@ -1,100 +1,149 @@
-"""Exports with a line for each reading: CSV, CASAS, JSON Lines and Linac's payloads."""
+"""Exports with a line for each reading: CSV, JSON Lines and Linac's payloads."""
 
+import io
 import json
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import tzinfo
+from functools import partial
 from itertools import groupby
 from typing import Any, TextIO
 
-from duckdb import ConstantExpression, StarExpression
+import numpy as np
+import pyarrow.compute as pc
+from duckdb import ConstantExpression
+from numpy.typing import NDArray
 
-from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.export import incidents, text_tables
-from dwellsim.export.job import ARRIVED, WHOSE, ExportJob, ExportJobs, iso, shown
+from dwellsim.export.coded import Coded
+from dwellsim.export.job import ARRIVED, ExportJob, ExportJobs, shown
 from dwellsim.export.linac_payload import linac_payload
+from dwellsim.export.ordered_readings import ReadingColumns, ordered_readings
+from dwellsim.export.text_columns import (
+    Piece,
+    clock_texts,
+    csv_cells,
+    filled,
+    integer_texts,
+    joined,
+    joined_rows,
+    json_strings,
+    local_times,
+    number_texts,
+    offset_texts,
+    write_lines,
+)
+from dwellsim.messages.rows import NEVER
+from dwellsim.runs.tables import arrow_texts
 
 _ORDER = "ORDER BY time, sensor, seq, property"
+_TIMES = ("time", "reported", "received")
 _TRUTH = ("category", *incidents.COLUMNS)
+_CSV_COLUMNS = (
+    *("time", "sensor", "seq", "property", "value", "text", "cause", "activity", "step"),
+    *("reported", "received", *_TRUTH),
+)
+_JSON_KEYS = ("sensor", "seq", "cause", "activity", "step", *_TIMES, *_TRUTH)
 
-# An activity is marked on the first and the last reading that its person causes during it. One
-# that ends quietly, such as sleep, also takes their next reading, if that is nearer to its end.
-_CASAS = f"""
-WITH ends AS (
-    SELECT agent AS cause, headline AS before, max(until) AS ended
-    FROM (SELECT *, lead(time) OVER (PARTITION BY agent ORDER BY time) AS until FROM labels)
-    GROUP BY ALL),
-following AS (
-    SELECT *, lag(headline) OVER own AS before, lag(time) OVER own AS time_before FROM labelled
-    WINDOW own AS (PARTITION BY cause {_ORDER})),
-stretched AS (
-    SELECT * REPLACE (CASE WHEN time >= ended
-            AND ended - time_before > time - ended + INTERVAL 5 MINUTES
-        THEN before ELSE headline END AS headline)
-    FROM following LEFT JOIN ends USING (cause, before)),
-marks AS (
-    SELECT cause, headline,
-           min((time, sensor, seq, property)) AS first, max((time, sensor, seq, property)) AS last
-    FROM stretched WHERE headline IS NOT NULL GROUP BY ALL HAVING count(*) > 1)
-SELECT strftime(reported, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, value, text, cause,
-       headline.name,
-       CASE (time, sensor, seq, property) WHEN first THEN 'begin' WHEN last THEN 'end' END
-FROM stretched LEFT JOIN marks USING (cause, headline) {_ORDER}
-"""
-# A real log's marks go back on the first reading of their instant, or if that was lost, on the
-# next that arrived: ends, then begins.
-_REAL_CASAS = f"""
-WITH arrived AS (FROM readings WHERE received IS NOT NULL),
-edges AS (
-    SELECT start_time AS time, 1 AS turn, depth, {WHOSE} || activity AS label, 'begin' AS mark
-    FROM activities UNION ALL
-    SELECT end_time, 2 * (end_time = start_time)::INT, -depth, {WHOSE} || activity, 'end'
-    FROM activities),
-marks AS (
-    SELECT coalesce(later.time, (SELECT max(time) FROM arrived)) AS time,
-        list([label, mark] ORDER BY edges.time, turn, depth, label) AS marks
-    FROM edges ASOF LEFT JOIN (SELECT DISTINCT time FROM arrived) later ON edges.time <= later.time
-    GROUP BY 1),
-firsts AS (
-    FROM arrived JOIN marks USING (time)
-    QUALIFY row_number() OVER (PARTITION BY time {_ORDER}) = 1)
-SELECT strftime(arrived.reported, '%Y-%m-%d %H:%M:%S.%f'), sensor, property, arrived.value,
-    arrived.text, marks
-FROM arrived LEFT JOIN firsts USING (time, sensor, seq, property) {_ORDER}
-"""
+
+class _GroundTruth:
+    """The activities and incidents of a run, which are looked up for its readings."""
+
+    def __init__(self, job: ExportJob) -> None:
+        self.labels, self.incidents = job.labels(), incidents.incident_timelines(job)
+
+    def of(self, rows: ReadingColumns) -> dict[str, Coded]:
+        doing = self.labels.rows_at(rows.time, rows.cause)
+        found = {name: self.labels.column(name, doing) for name in ("activity", "step", "category")}
+        for name, timeline in self.incidents.items():
+            whose = rows.sensor if name == "fault" else rows.cause
+            found[name] = timeline.column("kinds", timeline.rows_at(rows.time, whose))
+        return found
 
 
 def write_csv(jobs: ExportJobs, file: TextIO) -> None:
-    columns = "time, sensor, seq, property, value, text, cause, activity, step, reported, received"
     for number, job in enumerate(jobs):
-        job.with_labels(lost=True)
-        source = incidents.with_incidents(job, "labelled")
-        rows = job.database.sql(f"SELECT {columns}, {', '.join(_TRUTH)} FROM {source} {_ORDER}")
-        keys = (ConstantExpression(value).alias(name) for name, value in job.tag.keys.items())
-        text_tables.write_csv(rows.project(*keys, StarExpression()), file, header=not number)
+        headings, keys = _csv_keys(job)
+        if not number:
+            file.write(headings + ",".join(_CSV_COLUMNS) + "\n")
+        truth = _GroundTruth(job)
+        for rows in ordered_readings(job.run, lost=True):
+            texts = {n: each for n, each in rows._asdict().items() if isinstance(each, Coded)}
+            cells = {n: [each.mapped(csv_cells)] for n, each in (texts | truth.of(rows)).items()}
+            pieces: dict[str, list[Piece]] = {
+                **cells,
+                **_times(rows, partial(_csv_time, job.run.start.tzinfo)),
+                "seq": [filled(integer_texts(rows.seq), "")],
+                "value": [number_texts(rows.value, ".0").mapped(partial(filled, text=""))],
+            }
+            line = [piece for name in _CSV_COLUMNS for piece in (",", *pieces[name])]
+            write_lines(file, [keys, *line[1:]])
 
 
-def write_casas(job: ExportJob, file: TextIO) -> None:
-    def word(text: object) -> str:
-        return escape_formula(re.sub(r"[\s,]+", "_", str(text)))
+def _csv_keys(job: ExportJob) -> tuple[str, str]:
+    """The headings and the cells that tell the run from the others, each with its comma."""
+    keys = [ConstantExpression(value).alias(name) for name, value in job.tag.keys.items()]
+    if not keys:
+        return "", ""
+    row = job.database.sql("SELECT 0").project(*keys, ConstantExpression(0).alias("0"))
+    both, cells = io.StringIO(), io.StringIO()
+    text_tables.write_csv(row, both)
+    text_tables.write_csv(row, cells, header=False)
+    headings = both.getvalue().removesuffix(cells.getvalue())
+    return headings.removesuffix("0\n"), cells.getvalue().removesuffix("0\n")
 
-    sensors = job.run.sensors
-    for time, sensor, name, value, text, cause, marks in _marked(job):
-        source = sensor if len(sensors[sensor]["properties"]) == 1 else f"{sensor}_{name}"
-        source = f"{sensor}_{cause}" if cause and sensors[sensor]["type"] == "rssi" else source
-        said = "unknown" if value is None and text is None else shown(value, text)
-        labels = "".join(f" {word(label)} {mark}" for label, mark in marks)
-        file.write(f"{time} {word(source)} {word(said)}{labels}\n")
+
+def _times(
+    rows: ReadingColumns, written: Callable[[NDArray[np.int64]], list[Piece]]
+) -> dict[str, list[Piece]]:
+    """The three times, which are mostly the same."""
+    found = {"time": written(rows.time)}
+    for name, time in (("reported", rows.reported), ("received", rows.received)):
+        found[name] = found["time"] if np.array_equal(time, rows.time) else written(time)
+    return found
 
 
-def _marked(job: ExportJob) -> Iterator[tuple[Any, ...]]:
-    """Each reading, with its cause and its marks. A mark is a label with begin or end."""
-    if "logs" in job.run.info:
-        yield from ((*row, None, marks or ()) for *row, marks in job.rows(_REAL_CASAS))
-        return
-    job.with_labels()
-    several = len(job.people()) > 1
-    for *row, cause, activity, mark in job.rows(_CASAS):
-        yield *row, cause, [(f"{cause}_{activity}" if several else activity, mark)] if mark else ()
+def _csv_time(zone: tzinfo | None, time: NDArray[np.int64]) -> list[Piece]:
+    """As DuckDB writes it, like `2025-03-04 06:00:00.25+01`."""
+    local = local_times(time, zone)
+    clock = pc.ascii_rtrim(pc.ascii_rtrim(clock_texts(local), "0"), ".")
+    return [filled(clock, ""), _unless_never(time, offset_texts(local - time, False), "")]
+
+
+def _json_time(time: NDArray[np.int64]) -> list[Piece]:
+    clock = filled(clock_texts(time, "T"), "null")
+    return [_unless_never(time, '"', ""), clock, _unless_never(time, '+00:00"', "")]
+
+
+def _unless_never(time: NDArray[np.int64], piece: str | Coded, instead: str) -> Piece:
+    if (known := time != NEVER).all():
+        return piece
+    everywhere = np.zeros(len(time), np.int32)
+    column = Coded(everywhere, arrow_texts([piece])) if isinstance(piece, str) else piece
+    return column.where(known, Coded(everywhere, arrow_texts([instead])))
+
+
+def write_jsonl(jobs: ExportJobs, file: TextIO) -> None:
+    for job in jobs:
+        keys = json.dumps(dict(job.tag.keys), ensure_ascii=False)[:-1] + ", " * bool(job.tag.keys)
+        truth = _GroundTruth(job)
+        for rows in ordered_readings(job.run, lost=True):
+            values: list[Piece] = [rows.property.mapped(json_strings), ": ", _json_values(rows)]
+            if len(starts := rows.starts()) < len(rows.time):
+                values, rows = [joined_rows(joined(values), starts, ", ")], rows.at(starts)
+            texts = {"sensor": rows.sensor, "cause": rows.cause} | truth.of(rows)
+            pieces: dict[str, list[Piece]] = {
+                **{name: [each.mapped(json_strings)] for name, each in texts.items()},
+                **_times(rows, _json_time),
+                "seq": [filled(integer_texts(rows.seq), "null")],
+            }
+            line = (piece for key in _JSON_KEYS for piece in (f'"{key}": ', *pieces[key], ", "))
+            write_lines(file, [keys, *line, '"values": {', *values, "}}"])
+
+
+def _json_values(rows: ReadingColumns) -> Coded:
+    """Each row's number, or else its text."""
+    numbers = number_texts(rows.value, spell=lambda value: json.dumps(shown(value, None)))
+    return rows.text.mapped(json_strings).where(np.isnan(rows.value), numbers)
 
 
 def readings(job: ExportJob, source: str, *more: str) -> Iterator[tuple[Any, ...]]:
@@ -103,17 +152,6 @@ def readings(job: ExportJob, source: str, *more: str) -> Iterator[tuple[Any, ...
     rows = job.rows(f"SELECT {columns} FROM {source} {_ORDER}")
     for head, parts in groupby(rows, key=lambda row: row[:-3]):
         yield *head, {name: shown(value, text) for *_, name, value, text in parts}
-
-
-def write_jsonl(jobs: ExportJobs, file: TextIO) -> None:
-    times = ("time", "reported", "received")
-    keys = ("sensor", "seq", "cause", "activity", "step", *times, *_TRUTH, "values")
-    for job in jobs:
-        job.with_labels(lost=True)
-        source = incidents.with_incidents(job, "labelled")
-        for reading in readings(job, source, "activity", "step", *map(iso, times), *_TRUTH):
-            line = {**job.tag.keys, **dict(zip(keys, reading, strict=True))}
-            file.write(json.dumps(line, ensure_ascii=False) + "\n")
 
 
 def write_linac(job: ExportJob, file: TextIO) -> None:

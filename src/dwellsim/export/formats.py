@@ -10,7 +10,7 @@ from dwellsim.core.errors import InputError, unknown
 from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import new_file, new_folder
-from dwellsim.export import events, features, incidents, ocel, windows, xes
+from dwellsim.export import casas, events, features, incidents, ocel, windows, xes
 from dwellsim.export.job import ExportJob, ExportJobs, FormatSettings
 from dwellsim.export.members import ManyRuns, members_of
 from dwellsim.options.model import takes
@@ -54,7 +54,7 @@ FORMATS = {
         features.write_features, "-features.csv", write_parquet=features.write_features_parquet
     ),
     "windows": _file_for_each_run(windows.write_windows, "-windows.csv", options=("window",)),
-    "casas": _file_for_each_run(events.write_casas, "-casas.txt", holds_incidents=False),
+    "casas": _file_for_each_run(casas.write_casas, "-casas.txt", holds_incidents=False),
     "xes": ExportFormat(xes.write_xes, ".xes", ("events", "case", "lifecycle")),
     "ocel": ExportFormat(ocel.write_ocel, "-ocel.json", ("events",)),
     "jsonl": ExportFormat(events.write_jsonl, ".jsonl"),

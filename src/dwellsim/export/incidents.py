@@ -4,6 +4,7 @@ from typing import TextIO, get_args
 
 from dwellsim.export import text_tables
 from dwellsim.export.job import ExportJob
+from dwellsim.export.timelines import Timeline
 from dwellsim.sensors.faults import FaultType
 
 #: The columns that say what is wrong with a reading, or with the home at its time.
@@ -54,6 +55,18 @@ def sort_incidents(job: ExportJob) -> None:
     """
     names = {"people": job.people(), "sensors": list(job.run.info["sensors"])}
     job.database.execute(_SORTED, names | {"changes": list(_CHANGES), "faults": list(_FAULTS)})
+
+
+def incident_timelines(job: ExportJob) -> dict[str, Timeline]:
+    """The `kinds` that go on, for each of COLUMNS."""
+    sort_incidents(job)
+    job.database.execute(_STATES)
+    found = {}
+    for name in COLUMNS:
+        columns = "time, kinds" if name == "incidents" else "subject, time, kinds"
+        query = f"SELECT {columns} FROM incident_states WHERE family = '{name}'"
+        found[name] = Timeline(job.table(query))
+    return found
 
 
 def with_incidents(job: ExportJob, readings: str) -> str:

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import duckdb
+import pyarrow as pa
 
-from dwellsim.core.categories import UNLABELLED
+from dwellsim.core.categories import UNLABELLED, UNNAMED_RESIDENT
 from dwellsim.core.specs import parse_duration
 from dwellsim.export.members import ManyRuns, RunTag, members_of
+from dwellsim.export.timelines import Timeline
 from dwellsim.messages.tables import Table
 from dwellsim.options.defaults import CASES, DEFAULT_WINDOW, LIFECYCLES
 from dwellsim.runs import Run
-from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.queries import connected, rows_of
 
 #: SQL for the activities. A twin that version 0.1.0 ran has rows for its time without a label.
@@ -34,18 +35,14 @@ GROUP BY ALL
 """
 # A real log does not say who set a sensor off, so each reading gets what everyone is doing.
 _SHARED_LABELS = """
-CREATE TEMP VIEW labelled AS
-WITH moments AS (FROM (SELECT DISTINCT time FROM labels), (SELECT DISTINCT agent FROM labels)),
-doing AS (
-    SELECT moments.time, string_agg({whose} || activity, '; ' ORDER BY agent) AS activity,
-        string_agg({whose} || step, '; ' ORDER BY agent) AS step,
-        string_agg({whose} || category, '; ' ORDER BY agent) AS category
-    FROM moments ASOF JOIN labels USING (agent, time) GROUP BY ALL)
-SELECT readings.*, activity, step, category FROM readings ASOF LEFT JOIN doing USING (time)
-WHERE received IS NOT NULL OR {lost}
+WITH moments AS (FROM (SELECT DISTINCT time FROM labels), (SELECT DISTINCT agent FROM labels))
+SELECT moments.time, string_agg({whose} || activity, '; ' ORDER BY agent) AS activity,
+    string_agg({whose} || step, '; ' ORDER BY agent) AS step,
+    string_agg({whose} || category, '; ' ORDER BY agent) AS category
+FROM moments ASOF JOIN labels USING (agent, time) GROUP BY ALL
 """
 #: SQL for the prefix of an activity in a real log: the resident's name, such as R1_.
-WHOSE = f"CASE agent WHEN '{RESIDENT}' THEN '' ELSE agent || '_' END"
+WHOSE = f"CASE agent WHEN '{UNNAMED_RESIDENT}' THEN '' ELSE agent || '_' END"
 
 
 class FormatSettings(NamedTuple):
@@ -76,22 +73,21 @@ class ExportJob(NamedTuple):
         members = (f"{name}{n + 1}" for name, size in sizes.items() for n in range(size))
         return [*summary.get("people", ()), *members]
 
-    def with_labels(self, lost: bool = False) -> None:
-        """Add the table `labels`, and the view `labelled`: readings with their cause's activity.
-
-        Readings that the network lost are left out, unless `lost` is true.
-        """
+    def add_labels(self) -> None:
+        """Add the table `labels`, as `label_timeline` describes it."""
         self.database.execute(f"CREATE TEMP TABLE labels AS {label_timeline(LABELLED_ACTIVITIES)}")
+
+    def labels(self) -> Timeline:
+        """The `activity`, `step` and `category` of a reading's cause."""
+        self.add_labels()
         caused = "FROM readings WHERE cause NOT NULL LIMIT 1"
         if "logs" in self.run.info and not list(self.rows(caused)):
-            self.database.execute(_SHARED_LABELS.format(whose=WHOSE, lost=lost))
-            return
-        self.database.execute(
-            f"""CREATE TEMP VIEW labelled AS
-            SELECT readings.*, activity, step, category, headline FROM readings
-            ASOF LEFT JOIN labels ON cause = agent AND readings.time >= labels.time
-            WHERE received IS NOT NULL OR {lost}"""
-        )
+            return Timeline(self.table(_SHARED_LABELS.format(whose=WHOSE)))
+        query = "SELECT agent AS subject, time, activity, step, category FROM labels"
+        return Timeline(self.table(query))
+
+    def table(self, query: str) -> pa.Table:
+        return self.database.sql(query).to_arrow_table()
 
     def rows(self, query: str, **values: object) -> Iterator[tuple[Any, ...]]:
         return rows_of(self.database.sql(query, params=values or None))

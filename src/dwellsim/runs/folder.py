@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -90,13 +91,11 @@ class Run:
     def table(self, name: str) -> pa.Table:
         tables = []
         for part in self.parts(name):
-            try:
+            with reading_part(part):
                 tables.append(with_later_columns(name, pq.ParquetFile(part).read()))
                 tables[-1].validate(full=True)
                 if tables[-1].schema != schema(name, self.timezone, self.tables):
                     raise ValueError(f"its columns are not those of {name} in {self.timezone}")
-            except (pa.ArrowException, OSError, ValueError) as error:
-                raise RunError(f"{part}: this part is damaged ({error}).") from None
         if name in self.going_on:
             tables.append(self.going_on[name])
         if not tables:
@@ -142,6 +141,15 @@ class Run:
         why = self.info.get("stopped_by") or "it was killed, ran out of disk, or is still running"
         held = f"It holds all rows that were final before {self.end:%Y-%m-%d %X}."
         return f"This run is incomplete ({why}). {held}"
+
+
+@contextmanager
+def reading_part(part: Path) -> Iterator[None]:
+    """Turns an error in reading this Parquet file into one that names it."""
+    try:
+        yield
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise RunError(f"{part}: this part is damaged ({error}).") from None
 
 
 def part_name(number: int) -> str:

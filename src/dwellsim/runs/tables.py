@@ -74,16 +74,18 @@ def to_arrow(rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES) 
             arrays.append(_of_labels(column))
         elif kind is datetime:
             if id(column) not in made:
-                made[id(column)] = _array(column + epoch_us, arrow_type, column != NEVER)
+                made[id(column)] = arrow_array(column + epoch_us, arrow_type, column != NEVER)
             arrays.append(made[id(column)])
         elif kind is date:
-            arrays.append(_array(column.astype(np.int32), arrow_type, column != NEVER))
+            arrays.append(arrow_array(column.astype(np.int32), arrow_type, column != NEVER))
         elif kind is float:
-            arrays.append(_array(column, arrow_type, column == column))
+            arrays.append(arrow_array(column, arrow_type, column == column))
         elif kind is bool:
             arrays.append(pa.Array.from_buffers(arrow_type, len(column), [None, _bits(column)]))
         else:
-            arrays.append(_array(column.astype(np.int64, copy=False), arrow_type, column != NEVER))
+            arrays.append(
+                arrow_array(column.astype(np.int64, copy=False), arrow_type, column != NEVER)
+            )
     if any(isinstance(each, pa.DictionaryArray) for each in arrays):
         return pa.RecordBatch.from_arrays(arrays, fields.names)
     return pa.RecordBatch.from_arrays(arrays, schema=fields)
@@ -106,30 +108,51 @@ def _of_labels(column: Labels) -> pa.Array:
     if len(column.codes) <= _WORTH_TAKE and not isinstance(column.words, Vocabulary):
         texts = cells(column)
         valid = column.codes != NOTHING if None in texts else None
-        return _texts([text or "" for text in texts], valid)
-    codes = _array(column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING)
+        return arrow_texts([text or "" for text in texts], valid)
+    codes = arrow_array(
+        column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING
+    )
     if isinstance(column.words, Vocabulary) and 0 < len(column.words) <= _SMALL:
-        return pa.DictionaryArray.from_arrays(codes, _texts(column.words), safe=False)
-    return _texts(column.words).take(codes)
+        return pa.DictionaryArray.from_arrays(codes, arrow_texts(column.words), safe=False)
+    return arrow_texts(column.words).take(codes)
 
 
 # These stand in for pyarrow.array, which imports pandas if that is installed: half a second.
-def _array(
+def arrow_array(
     values: NDArray[Any], kind: pa.DataType, valid: NDArray[np.bool_] | None = None
 ) -> pa.Array:
     buffers = [_validity(valid), pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(kind, len(values), buffers)
 
 
-def _texts(words: Sequence[str], valid: NDArray[np.bool_] | None = None) -> pa.Array:
+def arrow_texts(words: Sequence[str], valid: NDArray[np.bool_] | None = None) -> pa.Array:
     if isinstance(words, Vocabulary):
         if words.encoded is None:
-            words.encoded = _texts(list(words))
+            words.encoded = arrow_texts(list(words))
         return words.encoded
     encoded = [word.encode(errors="replace") for word in words]
     offsets = array("i", accumulate(map(len, encoded), initial=0))
     buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
+
+
+def arrow_numbers(values: NDArray[Any]) -> pa.Array:
+    """Numbers or truth values, with the type that they have."""
+    if values.dtype == np.bool_:
+        return pa.Array.from_buffers(pa.bool_(), len(values), [None, _bits(values)])
+    return arrow_array(values, pa.from_numpy_dtype(values.dtype))
+
+
+def numpy_numbers(column: pa.Array | pa.ChunkedArray, null: float = 0) -> NDArray[Any]:
+    """Numbers, times or truth values, perhaps read-only. `to_numpy` too would import pandas."""
+    values = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_boolean(values.type):
+        return numpy_numbers(values.cast(pa.int8()), null).view(np.bool_)
+    family = "f" if pa.types.is_floating(values.type) else "i"
+    kind = np.dtype(f"{family}{values.type.byte_width}")
+    data = values.buffers()[1] or b""
+    found = np.frombuffer(data, kind, len(values), values.offset * kind.itemsize)
+    return np.where(numpy_numbers(values.is_null()), null, found) if values.null_count else found
 
 
 def _validity(valid: NDArray[np.bool_] | None) -> pa.Buffer | None:

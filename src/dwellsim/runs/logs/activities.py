@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from dwellsim.core.categories import UNLABELLED
+from dwellsim.core.categories import UNLABELLED, UNNAMED_RESIDENT
 from dwellsim.core.errors import SourceLocation, quoted
 from dwellsim.runs.logs.cells import BEGIN, END, RowContent
 from dwellsim.runs.logs.notes import LogNotes
 
-#: Whose an activity is if its label does not say.
-RESIDENT = "resident"
 UNPAIRED = "Marks without a partner, which make no activity"
 UNMARKED_LABELS = "Labels that are neither a begin nor an end, which make no activity"
 _NO_ACTIVITY = ("other_activity", "other", "none", UNLABELLED)
@@ -97,4 +95,4 @@ def agent_and_activity(label: str, cause: str | None, people: Sequence[str]) -> 
     for person in people:
         if label.startswith(f"{person}_"):
             return person, label[len(person) + 1 :]
-    return people[0] if len(people) == 1 else RESIDENT, label
+    return people[0] if len(people) == 1 else UNNAMED_RESIDENT, label

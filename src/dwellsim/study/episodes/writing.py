@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core import limits
+from dwellsim.core.categories import UNNAMED_RESIDENT
 from dwellsim.core.errors import InputError
 from dwellsim.core.options import Option
 from dwellsim.core.specs.calendar import from_unix_time
@@ -15,7 +16,6 @@ from dwellsim.importers.scenarios import scenario_target
 from dwellsim.options.logs import EpisodeOptions
 from dwellsim.options.model import takes
 from dwellsim.runs import Run
-from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.opening import as_runs, is_log
@@ -141,7 +141,7 @@ def _people(
     labels: dict[str, list[MarkedEpisode]], scenario: Scenario, count: int | None
 ) -> dict[str, list[MarkedEpisode]]:
     """Each resident's labels. If the labels name nobody, there are as many as the plan has."""
-    named = {name: own for name, own in labels.items() if name != RESIDENT}
+    named = {name: own for name, own in labels.items() if name != UNNAMED_RESIDENT}
     usual = len(named) or len(scenario.spec.people)
     spare = [*scenario.spec.people, *(f"R{n + 1}" for n in range(limits.EPISODE_RESIDENTS))]
     return with_residents(named or labels, spare, count or usual, limits.EPISODE_RESIDENTS)

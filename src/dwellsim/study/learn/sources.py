@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dwellsim.core import limits
+from dwellsim.core.categories import UNNAMED_RESIDENT
 from dwellsim.core.errors import InputError, counted, quoted, some
 from dwellsim.core.options import Option
 from dwellsim.runs import Run, open_run
 from dwellsim.runs.logs import Log, read_logs
-from dwellsim.runs.logs.activities import RESIDENT
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.opening import is_log, refuse_for_a_run
 from dwellsim.scenario import Scenario
@@ -167,12 +167,15 @@ def name_residents(
     episodes = home_log.episodes()
     if not episodes:
         notes.append("The log has no labels, so the twin has places and hours, and no activities.")
-    if RESIDENT in episodes and len(episodes) > 1:
-        nobodys, first = episodes.pop(RESIDENT), next(iter(episodes))
+    if UNNAMED_RESIDENT in episodes and len(episodes) > 1:
+        nobodys, first = episodes.pop(UNNAMED_RESIDENT), next(iter(episodes))
         episodes[first] = sorted(episodes[first] + nobodys, key=lambda e: (e.start, -e.end))
         notes.append(f"{len(nobodys):,} episodes name no resident, and go to {quoted(first)}.")
-    numbered = (f"{RESIDENT}_{n + 1}" for n in range(1, limits.TWIN_RESIDENTS))
-    spare, usual = [*plan.spec.people, RESIDENT, *numbered], len(episodes or plan.spec.people)
+    numbered = (f"{UNNAMED_RESIDENT}_{n + 1}" for n in range(1, limits.TWIN_RESIDENTS))
+    spare, usual = (
+        [*plan.spec.people, UNNAMED_RESIDENT, *numbered],
+        len(episodes or plan.spec.people),
+    )
     if not (count or usual) and (count := seen) > 1:
         notes.append(
             "Sensors far apart often fire at once, so the twin has two residents. "
