@@ -26,6 +26,7 @@ PARTS = (
     "crowd",
     "radio",
     "lorawan",
+    "exports",
     "reports",
     "institute",
     "search",

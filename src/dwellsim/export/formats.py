@@ -10,7 +10,7 @@ from dwellsim.core.errors import InputError, unknown
 from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import new_file, new_folder
-from dwellsim.export import casas, events, features, incidents, ocel, windows, xes
+from dwellsim.export import casas, events, features, incidents, windows, xes
 from dwellsim.export.job import ExportJob, ExportJobs, FormatSettings
 from dwellsim.export.members import ManyRuns, members_of
 from dwellsim.options.model import takes
@@ -48,6 +48,12 @@ def _file_for_each_run(write: _WriteOne, ending: str, **more: Any) -> ExportForm
     return ExportFormat(_of_one_run(write), ending, holds_many_runs=False, **more)
 
 
+def _write_ocel(jobs: ExportJobs, file: TextIO) -> None:
+    from dwellsim.export.ocel import write_ocel  # it needs the plan, which is slow to load
+
+    write_ocel(jobs, file)
+
+
 FORMATS = {
     "csv": ExportFormat(events.write_csv, ".csv"),
     "features": ExportFormat(
@@ -56,7 +62,7 @@ FORMATS = {
     "windows": _file_for_each_run(windows.write_windows, "-windows.csv", options=("window",)),
     "casas": _file_for_each_run(casas.write_casas, "-casas.txt", holds_incidents=False),
     "xes": ExportFormat(xes.write_xes, ".xes", ("events", "case", "lifecycle")),
-    "ocel": ExportFormat(ocel.write_ocel, "-ocel.json", ("events",)),
+    "ocel": ExportFormat(_write_ocel, "-ocel.json", ("events",)),
     "jsonl": ExportFormat(events.write_jsonl, ".jsonl"),
     "linac": _file_for_each_run(events.write_linac, "-linac.jsonl", holds_incidents=False),
 }

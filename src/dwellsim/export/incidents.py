@@ -5,7 +5,7 @@ from typing import TextIO, get_args
 from dwellsim.export import text_tables
 from dwellsim.export.job import ExportJob
 from dwellsim.export.timelines import Timeline
-from dwellsim.sensors.faults import FaultType
+from dwellsim.messages.faults import FaultType
 
 #: The columns that say what is wrong with a reading, or with the home at its time.
 COLUMNS = ("anomaly", "drift", "fault", "incidents")

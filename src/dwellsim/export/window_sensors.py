@@ -86,7 +86,7 @@ def _readings(job: ExportJob, channels: PairIndex, origin: int) -> Iterator[_Rea
         channel = channels.find(rows.sensor, rows.property)
         has_column = channel >= 0
         window = (rows.time[has_column] - origin) // job.options.window
-        yield window, channel[has_column], number[has_column]
+        yield window, channel[has_column], number[has_column] + 0.0  # which turns -0.0 into 0.0
 
 
 def _initial_values(job: ExportJob, channels: list[tuple[str, str]], origin: int) -> NDArray[Any]:

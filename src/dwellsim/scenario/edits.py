@@ -8,7 +8,7 @@ from pydantic import Field
 from dwellsim.core.errors import InputError, Problems, SourceLocation, unknown
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import checked
-from dwellsim.sensors.faults import FaultType
+from dwellsim.messages.faults import FaultType
 from dwellsim.space.spec import Floor, Point
 
 #: Where an edit's problems are said to be.

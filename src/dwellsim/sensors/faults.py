@@ -1,7 +1,7 @@
 """Faults of a sensor: when they come, and what they do to its readings."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,12 @@ from dwellsim.compiled import normals
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.episodes import FOREVER, Episodic
 from dwellsim.devs import DAY, SECOND, Stream
+from dwellsim.messages.faults import FaultType
 from dwellsim.messages.rows import Interval
 
 Integers = NDArray[np.int64]
 #: The faults that change a number, and so need a sensor that reports one.
 NUMERIC = ("noise", "bias", "drift")
-FaultType = Literal["noise", "bias", "drift", "stuck", "dropout", "false_trigger", "clock_skew"]
 _FALSE_TRIGGER_LASTS = 3 * SECOND
 
 
