@@ -35,7 +35,9 @@ class ReadingColumns(NamedTuple):
     received: NDArray[np.int64]
 
     def at(self, rows: NDArray[Any] | slice) -> "ReadingColumns":
-        return self._make(each.at(rows) if isinstance(each, Coded) else each[rows] for each in self)
+        return ReadingColumns._make(
+            each.at(rows) if isinstance(each, Coded) else each[rows] for each in self
+        )
 
     def starts(self) -> NDArray[np.intp]:
         """The first row of each reading, which has a row for each property."""

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from datetime import tzinfo
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from dwellsim.messages.rows import NEVER
 from dwellsim.runs.tables import arrow_array, arrow_numbers, arrow_texts, numpy_numbers
 
 #: A part of each line: the same text in all, or a column.
-Piece = str | Coded | pa.Array
+Piece: TypeAlias = str | Coded | pa.Array
 #: Neighbouring columns are joined word by word if they make no more pairs than this.
 _FEW_PAIRS = 2_000
 #: Between these sizes, Arrow writes a number with the same digits as Python.

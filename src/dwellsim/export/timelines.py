@@ -28,7 +28,7 @@ class Timeline:
         self._rows, self._whose = np.append(-1, order), np.append(-1, whose[order])
 
     def _keys(self, whose: NDArray[Any], ranks: NDArray[Any]) -> NDArray[np.int64]:
-        return whose.astype(np.int64) * (len(self._moments) + 1) + ranks
+        return np.asarray(whose.astype(np.int64) * (len(self._moments) + 1) + ranks)
 
     def rows_at(self, time: NDArray[np.int64], subject: Coded) -> NDArray[Any]:
         """For each time and subject, the row that holds, or -1."""

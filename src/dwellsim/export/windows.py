@@ -102,7 +102,7 @@ def _cells(codes: NDArray[Any], words: pa.Array) -> pa.Array:
 
 def _count_cells(counts: NDArray[np.int64]) -> Coded:
     """Most windows have no reading, and share one text."""
-    is_own = counts.any(axis=1)
+    is_own = np.asarray(counts.any(axis=1))
     is_own[quiet := is_own.argmin()] = True
     codes, own = is_own.cumsum() - 1, counts[is_own]
     if (most := own.max(initial=0)) < own.size:
