@@ -68,9 +68,9 @@ def write_csv(jobs: ExportJobs, file: TextIO) -> None:
         truth = _GroundTruth(job)
         for rows in ordered_readings(job.run, lost=True):
             texts = {n: each for n, each in rows._asdict().items() if isinstance(each, Coded)}
-            cells = {n: [each.mapped(csv_cells)] for n, each in (texts | truth.of(rows)).items()}
+            texts |= truth.of(rows)
             pieces: dict[str, list[Piece]] = {
-                **cells,
+                **{name: [each.mapped(csv_cells)] for name, each in texts.items()},
                 **_times(rows, partial(_csv_time, job.run.start.tzinfo)),
                 "seq": [filled(integer_texts(rows.seq), "")],
                 "value": [number_texts(rows.value, ".0").mapped(partial(filled, text=""))],
