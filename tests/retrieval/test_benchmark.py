@@ -162,13 +162,21 @@ def test_a_topic_that_names_something_unknown_is_refused(topic):
     ("text", "complaint"),
     [
         ("T001 Q0 VT0001 1 2 x\nT001 Q0 VT0001 2 1 x\n", "r.txt:2: .* on line 1"),
-        ("T001 Q0 VT0001 1 high x\n", "r.txt:1: write each line as"),
+        ("T001 Q0 VT0001 1 high x\n", "r.txt:1: write each line as .*high.* is not a number"),
+        ("1 Q0 bike1 1 2 x\n1 Q0 bike7 2 1 x\n", "r.txt: none of its documents is an id"),
         ("T1 Q0 VT0001 1 2 x\n", "none of the judged topics"),
     ],
 )
 def test_a_faulty_ranking_is_refused(bikes, text, complaint):
     with pytest.raises(dwellsim.InputError, match=complaint):
         score(bikes[0], write("r.txt", text))
+
+
+@pytest.mark.parametrize("separator", "\t ,;")
+def test_a_ranking_may_have_every_cell_in_quotes(bikes, separator):
+    lines = (bikes[0] / "runs/ideal.trec").read_text().splitlines()
+    text = "\n".join(separator.join(f'"{cell}"' for cell in line.split()) for line in lines)
+    assert score(bikes[0], write("r.txt", text))["AP"] == 1
 
 
 def test_a_home_has_topics_too():

@@ -16,6 +16,7 @@ from dwellsim.options.results import ScoreOptions
 from dwellsim.retrieval.formats import trec_name
 
 MEASURES = ("nDCG@10", "nDCG", "AP", "RR", "Rprec", "P@10", "R@100")
+_ID = re.compile(r"(IZ|SSS?|VT|VS)\d+(-M\d+)?")
 
 #: For each topic and document, a grade or a score.
 Judgements = Mapping[str, Mapping[str, int]]
@@ -101,13 +102,17 @@ def _entries(file: Path, width: int, column: int, form: str) -> Iterator[tuple[s
             cells = [cell.strip() for cell in parted] if len(parted) > column else cells
             value = tables.number(cells[column], decimal_commas=True)
         if value is None or any(cells[width:]):
-            if not seen and not any(
-                re.fullmatch(r"(IZ|SSS?|VT|VS)\d+(-M\d+)?", cell) for cell in cells
-            ):
+            if not seen and not any(map(_ID.fullmatch, cells)):
                 continue
-            raise InputError.at(SourceLocation(str(file), number), f"write each line as {form}.")
+            message = f"write each line as {form}."
+            if len(cells) == width:
+                message += f" {quoted(cells[column])} is not a number."
+            raise InputError.at(SourceLocation(str(file), number), message)
         key = cells[0], cells[2].rpartition("/")[2].removesuffix(".xml").upper()
         if seen.setdefault(key, number) != number:
             message = f"{quoted(key[1])} is on line {seen[key]} for this topic already. Keep one."
             raise InputError.at(SourceLocation(str(file), number), message)
         yield *key, value
+    if seen and not any(_ID.fullmatch(document) for _, document in seen):
+        message = "none of its documents is an id, such as VT0007. Give each `_id` of the corpus."
+        raise InputError.at(str(file), message)

@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 def separator_of(line: str) -> str:
     """The mark between a line's cells. Commas and spaces come last, as cells may hold them."""
-    bare = re.sub(r'"[^"]*"', "", line).strip()
+    bare = re.sub(r'"[^"]*"', "cell", line).strip()
     mark = max("\t;|", key=bare.count)
     if mark in bare and bare.count(mark) + 1 >= bare.count(","):
         return mark
