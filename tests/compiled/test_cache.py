@@ -143,7 +143,10 @@ def test_progress_is_shown_on_a_terminal_while_compiling_and_then_wiped():
         subprocess.run([sys.executable, "-m", "shop.till"], stderr=terminal, check=True)
         os.write(terminal, b".")  # so that there is something to read
         with open(screen, "rb", buffering=0) as output, open(terminal):
-            return [line.strip() for line in output.read(9999).decode().split("\r") if line]
+            text = ""
+            while not text.endswith("."):  # a terminal passes it on in its own time
+                text += output.read(9999).decode()
+        return [line.strip() for line in text.split("\r") if line]
 
     lines = shown()
     assert lines[0] == "Compiling __main__ (first use only): function 1"
