@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.garbage import collector_paused
 from dwellsim.core.specs import plain_name
 from dwellsim.core.textfiles.script_source import ScriptSource
 
@@ -130,7 +131,8 @@ def _parsed_short(text: str) -> Any:
 def parse(source: ScriptSource) -> list[Statement]:
     try:
         read = _parsed_short if len(source.text) <= _SHORT else _parser().parse
-        statements: Any = read(source.text)
+        with collector_paused():
+            statements: Any = read(source.text)
     except UnexpectedCharacters as error:
         if source.text.startswith("/*", error.pos_in_stream or 0):
             message = 'this comment is never closed. End it with "*/".'

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import duckdb
 
 from dwellsim.core.errors import InputError
+from dwellsim.core.garbage import collector_paused
 from dwellsim.core.options import Option
 from dwellsim.core.textfiles.drafts import new_folder
 from dwellsim.core.units import MINUTE
@@ -65,7 +66,7 @@ def write_topics(options: TopicsOptions) -> dict[str, Any]:
     run = as_run(options.run)
     moments = _moments(run, options)
     encoder = TextEncoder(options.model) if options.dense else None
-    with new_folder(Path(options.out)) as folder, connected(run) as database:
+    with new_folder(Path(options.out)) as folder, connected(run) as database, collector_paused():
         builder = _CollectionBuilder(folder, options, moments)
         for age, moment, web in _crawls(run, database, moments, builder.has_baselines):
             builder.add(age, moment, web)

@@ -28,6 +28,7 @@ _TERM = re.compile(r"\d+(?:[.:-]\d+)+|[^\W_]+")
 _STEMMER = snowballstemmer.stemmer("porter")
 
 
+@lru_cache(maxsize=100_000)  # the crawls of a collection have most lines in common
 def terms_in(text: str) -> list[str]:
     return [_stem(word) for word in _TERM.findall(text.casefold()) if word not in _STOP_WORDS]
 

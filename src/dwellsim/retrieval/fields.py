@@ -14,7 +14,8 @@ from dwellsim.retrieval.web import Entity, WebOfThings
 Position = tuple[float, ...]
 #: A code such as 0042, or one of over 12 digits, is a text, so that it keeps every digit.
 NUMBER = r"-?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]+)?"
-_AMOUNT = re.compile(rf"({NUMBER})(?: ?([^\d\s.,:/+-].*))?")
+#: A capital right after the number, as in "4G", makes a name and not an amount.
+_AMOUNT = re.compile(rf"({NUMBER})(?![A-Z])(?: ?([^\d\s.,:/+-].*))?")
 
 
 class FieldValue(NamedTuple):
