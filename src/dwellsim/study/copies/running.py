@@ -11,6 +11,7 @@ from typing import Any
 
 import dwellsim
 from dwellsim.core.errors import DwellsimError, RunError
+from dwellsim.core.garbage import collector_paused
 from dwellsim.core.interrupts import deferring_signals
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import replacing
@@ -192,11 +193,10 @@ def _collector_paused() -> Iterator[None]:
 
     All that is built stays in use, so looking through it again and again would be in vain.
     """
-    was_enabled, had_frozen = gc.isenabled(), gc.get_freeze_count()
-    gc.disable()
+    had_frozen = gc.get_freeze_count()
     try:
-        yield
+        with collector_paused():
+            yield
     finally:
         if not had_frozen:
             gc.unfreeze()
-        (gc.enable if was_enabled else gc.disable)()
