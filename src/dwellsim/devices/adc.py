@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from dwellsim.devs import Stream
     from dwellsim.devs.models import Bag
 
+#: The time from a poll to its sample, if there is no driver.
+CONVERSION = MILLISECOND
+
 
 class Adc(Device):
     """A sampler. In each period it outputs a value from its driver, or else its latest input."""
@@ -54,7 +57,7 @@ class Adc(Device):
         self.warm_up = 0
         if self.alarm == self.now:
             self.converting = True
-            self.alarm += self.driver.delay if self.driver else MILLISECOND
+            self.alarm += self.driver.delay if self.driver else CONVERSION
             if self.driver:
                 self.driver.start()
 

@@ -35,18 +35,23 @@ class Rule(Device):
     def receive(self, bag: "Bag") -> None:
         for port in self.inputs:
             for value in bag.get(port, ()):
-                passed = port.name in self.passing
-                if passes(value, self.comparisons):
-                    # Each time, since somebody may have switched the light off in between.
-                    if not passed:
-                        self.send(self.action, self.then)
-                    if port.name not in self.pulses:
-                        self.passing.add(port.name)
-                elif passed:
-                    self.passing.remove(port.name)
-                else:
-                    continue
-                self.alarm = None if self.passing else self.now + self.after
+                if self.take(port.name, value, self.now):
+                    self.send(self.action, self.then)
+
+    def take(self, source: str, value: object, now: int) -> bool:
+        """Note one value, and set the alarm. Returns whether `then` is to be output.
+
+        That is each time that a source starts to pass, since somebody may have switched the light
+        off in between.
+        """
+        passed, passes_now = source in self.passing, passes(value, self.comparisons)
+        if passes_now and source not in self.pulses:
+            self.passing.add(source)
+        elif passed:
+            self.passing.remove(source)
+        if passed or passes_now:
+            self.alarm = None if self.passing else now + self.after
+        return passes_now and not passed
 
     def wake(self) -> None:
         self.send(self.action, self.otherwise)

@@ -73,8 +73,8 @@ class BrokerBridge:
         self._add_devices(network)
         self.session.begin(simulator.clock, stopping)
         self._attach(live)
-        for host in network.hosts:  # a board that waits for its peers starts now
-            publisher.send(publisher.topics.status(host.name), "online")
+        for node in network.node_names:  # a board that waits for its peers starts now
+            publisher.send(publisher.topics.status(node), "online")
         if outside := {publisher.topics.status(node) for node in scenario.nodes.mqtt.outside}:
             self.session.on_served = lambda: self._replace_lost_wills(outside)
         self.ours = scenario.nodes.retains()

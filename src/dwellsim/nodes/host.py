@@ -44,6 +44,9 @@ class NodeHost(RespondingModel, SignalLogger):
         self.seed = _Seed(seed)
         self.faults = NodeFaults(blueprint.faults, self.name, seed, calendar)
         self.latest = {(s, p): sensors[s].properties[p] for s, p, _ in blueprint.senses}
+        self.targets: dict[tuple[str, str], list[PortAddress]] = {key: [] for key in self.latest}
+        for sensor, name, target in blueprint.senses:
+            self.targets[sensor, name].append(target)
         self.pulsing = {sensor for sensor, *_ in blueprint.senses if sensors[sensor].pulses}
         self.inner: Simulator | None = None
         self.due = 0
@@ -109,9 +112,8 @@ class NodeHost(RespondingModel, SignalLogger):
         if not node.client.to_broker.listeners:  # it is new, or a copy
             self._listen(inner, node)
         for key, value in new_values:
-            for sensor, name, target in self.blueprint.senses:
-                if key == (sensor, name) and value is not None:
-                    inner.inject(node.port(target, True), value, now)
+            for target in self.targets[key] if value is not None else ():
+                inner.inject(node.port(target, True), value, now)
         for packet in packets:
             inner.inject(node.client.from_broker, packet, now)
         inner.run(now + 1, catch_up=False)

@@ -1,6 +1,7 @@
 """Wires a scenario's nodes, broker, actuators and expectations together."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import TYPE_CHECKING, NamedTuple, NotRequired
 
@@ -21,12 +22,15 @@ from dwellsim.nodes.host import NodeHost
 from dwellsim.nodes.mqtt_spec import MqttSpec
 from dwellsim.nodes.outside import OutsideNodes, OutsideNodeSummary
 from dwellsim.nodes.radio_uplink import RadioUplink
+from dwellsim.nodes.rule_nodes import RuleNodes
+from dwellsim.nodes.rule_wiring import plain_rule_nodes
 from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
 from dwellsim.nodes.zigbee.gateway_model import GatewayModel
 from dwellsim.space.actuators import Actuator
 from dwellsim.world.ignored_commands import IgnoredSummary
 from dwellsim.world.mqtt_topics import MqttTopics
 from dwellsim.world.signal_log import SignalLogger
+from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
@@ -155,10 +159,18 @@ class NodeNetwork(Coupled):
         self.hosts, uplink = [], self.add(RadioUplink("radio uplink", radios))
         self.connect(uplink.radio_packets, self.radio_packets)
         self.connect(self.arrivals, uplink.arrivals)
-        for node, blueprint in checked.simulated().items():
-            watched = sorted({end for e in expectations for owner, end in e.ports if owner == node})
-            phased = with_own_phase(blueprint, radios, seed)
-            host = self.add(NodeHost(phased, sensors, watched, seed, calendar))
+        simulated, watched = checked.simulated(), defaultdict(set)
+        self.node_names = list(simulated)
+        for owner, end in (port for each in expectations for port in each.ports):
+            watched[owner].add(end)
+        simulated = {name: with_own_phase(each, radios, seed) for name, each in simulated.items()}
+        plain = plain_rule_nodes(simulated, {*radios, *watched})
+        if plain:
+            self._add_rule_nodes(plain.values(), checked)
+        hosted = {name: each for name, each in simulated.items() if name not in plain}
+        router = self._add_router(hosted.values())
+        for node, blueprint in hosted.items():
+            host = self.add(NodeHost(blueprint, sensors, sorted(watched[node]), seed, calendar))
             self.hosts.append(host)
             sends, receives = host.to_broker, host.from_broker
             if node in radios:
@@ -168,8 +180,8 @@ class NodeNetwork(Coupled):
             self._attach(f"node {node}", sends, receives)
             self.connect(host.orders, controller.orders)
             self.connect(host.marks, self.marks)
-            if blueprint.senses:
-                self.connect(self.delivered, host.readings)
+            for sensor, *_ in blueprint.senses:
+                self.connect(router.outlets[sensor], host.readings)
             if self.checker:
                 self.connect(host.signals, self.checker.signals)
         real = {n: each for n, each in checked.nodes.items() if n in checked.mqtt.outside}
@@ -177,7 +189,7 @@ class NodeNetwork(Coupled):
 
     def summary(self) -> NodesSummary:
         summary = NodesSummary(
-            nodes=[host.name for host in self.hosts],
+            nodes=list(self.node_names),
             ignored=self.actuator_controller.ignored.count
             + sum(host.ignored for host in self.hosts),
             expectations=self.checker.summaries() if self.checker else {},
@@ -186,6 +198,23 @@ class NodeNetwork(Coupled):
         if self.outside_nodes:
             summary["outside"] = self.outside_nodes.summary()
         return summary
+
+    def _add_rule_nodes(self, nodes: Iterable[Blueprint], checked: CheckedNodes) -> None:
+        # Zigbee2MQTT answers each order, and each that comes before the installation is counted.
+        settled = [name for name, each in checked.actuators.items() if not each.installed]
+        once = () if checked.gateway else settled
+        model = self.add(RuleNodes("rule nodes", nodes, checked.sensors, once))
+        self.connect(self.delivered, model.readings)
+        self.connect(model.orders, self.actuator_controller.orders)
+        for node, port in model.to_broker.items():
+            self._attach(f"node {node}", port, None)
+
+    def _add_router(self, nodes: Iterable[Blueprint]) -> "_ReadingRouter":
+        sensors = dict.fromkeys(sensor for node in nodes for sensor, *_ in node.senses)
+        router = self.add(_ReadingRouter("reading router", sensors))
+        if sensors:
+            self.connect(self.delivered, router.readings)
+        return router
 
     def _add_gateway(self, gateway: ZigbeeGateway) -> ZigbeeGateway:
         model, controller = self.add(GatewayModel("zigbee2mqtt", gateway)), self.actuator_controller
@@ -213,6 +242,19 @@ class NodeNetwork(Coupled):
         self.connect(sends, inlet)
         if receives:
             self.connect(outlet, receives)
+
+
+class _ReadingRouter(RespondingModel):
+    """Sends each reading on by its sensor's own port, so that it wakes no other node."""
+
+    def __init__(self, name: str, sensors: Iterable[str]) -> None:
+        super().__init__(name)
+        self.readings = self.input_port("readings")
+        self.outlets = {sensor: self.output_port(sensor) for sensor in sensors}
+
+    def external(self, elapsed: int, bag: "Bag") -> None:
+        outlets = self.outlets
+        self.outbox += [(outlets[r.sensor], r) for r in bag[self.readings] if r.sensor in outlets]
 
 
 class _SignalRecorder(SignalLogger):
