@@ -7,6 +7,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
+_WORDS_REMEMBERED = 4
+
 
 class Rule(Device):
     """A rule that outputs `then` when an input starts to pass its comparisons.
@@ -31,6 +33,8 @@ class Rule(Device):
         self.pulses, self.comparisons = pulses, comparisons
         self.then, self.otherwise, self.after = then, otherwise, after
         self.passing: set[str] = set()
+        #: Whether each of the latest words passes, since a sensor has few and comparing is slow.
+        self.verdicts: dict[str, bool] = {}
 
     def receive(self, bag: "Bag") -> None:
         for port in self.inputs:
@@ -44,7 +48,7 @@ class Rule(Device):
         That is each time that a source starts to pass, since somebody may have switched the light
         off in between.
         """
-        passed, passes_now = source in self.passing, passes(value, self.comparisons)
+        passed, passes_now = source in self.passing, self._passes(value)
         if passes_now and source not in self.pulses:
             self.passing.add(source)
         elif passed:
@@ -52,6 +56,15 @@ class Rule(Device):
         if passed or passes_now:
             self.alarm = None if self.passing else now + self.after
         return passes_now and not passed
+
+    def _passes(self, value: object) -> bool:
+        if not isinstance(value, str):
+            return passes(value, self.comparisons)
+        if value not in self.verdicts:
+            if len(self.verdicts) >= _WORDS_REMEMBERED:
+                self.verdicts = {}
+            self.verdicts[value] = passes(value, self.comparisons)
+        return self.verdicts[value]
 
     def wake(self) -> None:
         self.send(self.action, self.otherwise)

@@ -2,7 +2,7 @@
 
 import math
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -36,6 +36,15 @@ class ReadingBatch(NamedTuple):
         return ReadingBatch(self.sensor, self.time[:count], self.cause[:count], values)
 
 
+class MixedBatch(NamedTuple):
+    """Readings of many sensors, each a number with no cause. Those of one sensor are in order."""
+
+    sensors: NDArray[np.int64]
+    time: NDArray[np.int64]
+    seq: NDArray[np.int64]
+    value: NDArray[np.float64]
+
+
 def _first(count: int, values: Any) -> Any:
     if isinstance(values, Labels):
         return Labels(values.codes[:count], values.words)
@@ -59,11 +68,16 @@ def naming_failures(mounted: MountedSensor) -> Iterator[None]:
 
 
 def to_rows(
-    batches: list[ReadingBatch], sensors: Sequence[MountedSensor], agents: Sequence[str]
+    given_batches: Sequence[ReadingBatch | MixedBatch],
+    sensors: Sequence[MountedSensor],
+    agents: Sequence[str],
 ) -> Rows:
     """One row for each property, ordered by time and sensor."""
-    batches = sorted(batches, key=lambda batch: batch.sensor)
+    batches = [batch for batch in given_batches if isinstance(batch, ReadingBatch)]
+    batches.sort(key=lambda batch: batch.sensor)
+    mixed = [batch for batch in given_batches if isinstance(batch, MixedBatch)]
     size = sum(len(batch.time) * len(sensors[batch.sensor].sensor.properties) for batch in batches)
+    size += sum(len(batch.time) for batch in mixed)
     time, number, reported = np.empty((3, size), np.int64)
     sensor, cause, name, text = np.empty((4, size), np.int32)
     value = np.empty(size)
@@ -87,8 +101,21 @@ def to_rows(
                 name[rows] = names.setdefault(prop, len(names))
                 value[rows], text[rows] = _split(batch.values[prop], words)
         start = stop
+    if mixed:
+        owners, time[start:], number[start:], value[start:] = map(
+            np.concatenate, zip(*mixed, strict=True)
+        )
+        reported[start:], cause[start:], text[start:] = time[start:], NOTHING, NOTHING
+        distinct, which = np.unique(owners, return_inverse=True)
+        numbered = {sensors[batch.sensor].name: batch.sensor for batch in batches}
+        numbered |= {sensors[owner].name: owner for owner in distinct.tolist()}
+        mounted = [sensors[owner] for owner in distinct.tolist()]
+        sensor[start:] = _codes((each.name for each in mounted), codes)[which]
+        name[start:] = _codes((p for each in mounted for p in each.sensor.properties), names)[which]
+        order = np.lexsort((np.array(list(numbered.values()), np.int64)[sensor], time))
+    else:
+        order = time.argsort(kind="stable")
     cause[cause == FALSE_TRIGGER] = len(agents)
-    order = time.argsort(kind="stable")
     time = time[order]
     return Rows(
         "readings",
@@ -104,6 +131,11 @@ def to_rows(
             "received": time,
         },
     )
+
+
+def _codes(words: Iterable[str], codes: dict[str, int]) -> NDArray[np.int64]:
+    """The code of each word. New ones are added to `codes`."""
+    return np.array([codes.setdefault(word, len(codes)) for word in words], np.int64)
 
 
 def _split(values: Any, words: list[str]) -> tuple[Any, Any]:

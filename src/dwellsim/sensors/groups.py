@@ -2,10 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from copy import deepcopy
 from operator import itemgetter
 
-from dwellsim.devs import MINUTE
+from dwellsim.devs import HOUR, MINUTE
 from dwellsim.messages import Reading
 from dwellsim.messages.air import AirValues
 from dwellsim.messages.hazards import Damage
@@ -16,8 +15,11 @@ from dwellsim.sensors.batches import to_rows
 from dwellsim.sensors.gauges.sources import SensorInput
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.sensor_set import SensorOutput, SensorSet
+from dwellsim.sensors.state_copy import copy_state
 
-_READINGS_AHEAD, _LONGEST_AHEAD = 1_000, 30 * MINUTE
+_READINGS_AHEAD, _USUAL_AHEAD, _LONGEST_AHEAD = 1_000, 30 * MINUTE, 8 * HOUR
+#: A value of the air takes about this share of the work of a reading.
+_COST_OF_AIR = 0.02
 _OUTPUTS_HELD = 500
 
 
@@ -51,6 +53,10 @@ class SensorGroup:
             self.output.append(self.sensors.advance(self.itineraries.current(), now, air))
             self.itineraries.forget(now)
 
+    def silent_until(self) -> int:
+        """A time before which it has no further output, unless more input comes."""
+        return self.sensors.silent_until(self.itineraries.current())
+
     def redraw(self, now: int) -> None:
         for faults in self.sensors.faults.values():
             faults.redraw(now)
@@ -65,8 +71,12 @@ class LiveSensorGroup(SensorGroup):
     def __init__(self, sensors: SensorSet, all_sensors: Sequence[MountedSensor]) -> None:
         super().__init__(sensors)
         self.all_sensors = all_sensors
-        #: How far it looks ahead: at the most, and the next time.
-        self.stride = self.reach = time_for(_READINGS_AHEAD, sensors.peak_rate(), _LONGEST_AHEAD)
+        rate = sensors.peak_rate()
+        #: How far it looks ahead: at the most after any input, and the next time.
+        self.stride = self.reach = time_for(_READINGS_AHEAD, rate, _USUAL_AHEAD)
+        rate -= (1 - _COST_OF_AIR) * sensors.air.rate if sensors.air else 0
+        #: How far it comes to look ahead while there is no input.
+        self.longest = time_for(_READINGS_AHEAD, rate, _LONGEST_AHEAD)
         #: The latest look ahead, which holds before `horizon`.
         self.upcoming: list[tuple[int, Reading]] = []
         self.horizon = 0
@@ -75,7 +85,7 @@ class LiveSensorGroup(SensorGroup):
 
     def take(self, now: int, message: Movement | SensorInput | Damage) -> bool:
         if matters := super().take(now, message):
-            self.foreseen = None
+            self.foreseen, self.reach = None, min(self.reach, self.stride)
             self.horizon = min(self.horizon, self._first_effect(now, message))
         return matters
 
@@ -88,6 +98,15 @@ class LiveSensorGroup(SensorGroup):
             self.foreseen = None  # its output would now hold some readings a second time
             super().catch_up(now, air)
 
+    def silent_until(self) -> int:
+        return self.foreseen_silence() or super().silent_until()
+
+    def foreseen_silence(self) -> int:
+        """A time before which its look ahead has shown that it has no further output, or 0."""
+        if not self.foreseen or self.foreseen[1].incidents or self.sensors.air:
+            return 0
+        return self.upcoming[0][0] if self.upcoming else self.horizon
+
     def redraw(self, now: int) -> None:
         super().redraw(now)
         self.foreseen, self.horizon = None, now
@@ -97,8 +116,8 @@ class LiveSensorGroup(SensorGroup):
         if self.horizon > now:
             return
         self.catch_up(now)
-        self.horizon, self.reach = now + self.reach, min(self.stride, 4 * self.reach)
-        copy = deepcopy(self.sensors)
+        self.horizon, self.reach = now + self.reach, min(self.longest, 4 * self.reach)
+        copy = copy_state(self.sensors)
         output = copy.advance(self.itineraries.current(), self.horizon)
         self.foreseen, agents = (copy, output), copy.site.agents
         rows = to_rows(output.batches, self.all_sensors, agents) if output.batches else None

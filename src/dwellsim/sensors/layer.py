@@ -33,7 +33,7 @@ from dwellsim.space import Footprint, Placer, Plan
 from dwellsim.space.fixtures import Fixtures
 from dwellsim.space.footprints import room_holding
 from dwellsim.space.layout import NO_ROOM
-from dwellsim.world.agents import RESIDENT
+from dwellsim.world.agents import CROWD_MEMBER, RESIDENT
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.entities import BuildingEntities
@@ -122,7 +122,8 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
         reads_air = any(isinstance(each.sensor, AirGauge) for each in self.sensors)
         air = builder.take_air() if reads_air else None
         context = SourceContext(builder.site, builder.seed, self.consumers)
-        model = SensorPopulation("sensors", BuildingSensors(self.sensors, context, air))
+        has_crowd = CROWD_MEMBER in builder.declared.agents.person_roles
+        model = SensorPopulation("sensors", BuildingSensors(self.sensors, context, air, has_crowd))
         if self.consumers.count:
             model.energy = _add_energy_recorder(builder, self.consumers)
         builder.later(lambda: _connect(builder, model))

@@ -15,13 +15,14 @@ from dwellsim.messages.hazards import Damage
 from dwellsim.messages.movement import Movement
 from dwellsim.messages.rows import Interval, Rows, interval_rows
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.batches import ReadingBatch, to_rows
+from dwellsim.sensors.batches import MixedBatch, ReadingBatch, to_rows
 from dwellsim.sensors.energy import EnergyRecorder
 from dwellsim.sensors.gauges import AirGauge
 from dwellsim.sensors.gauges.sources import SensorInput, SourceContext
 from dwellsim.sensors.groups import LiveSensorGroup, SensorGroup, time_for
 from dwellsim.sensors.kinds import ActiveSensor
 from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.neighbourhoods import MovementRouter, neighbourhoods
 from dwellsim.sensors.sensor_set import SensorSet
 from dwellsim.space.footprints import room_holding
 from dwellsim.world.corrections import Corrections
@@ -54,11 +55,16 @@ class BuildingSensors:
 
     The sensors that are listened to are in up to three groups, by what they follow: actions, the
     air or people. So each group looks ahead again only after the input that concerns it. The rest
-    are in one group, which only catches up.
+    are in one group, which only catches up. Where many follow people, each neighbourhood of them
+    is a further group.
     """
 
     def __init__(
-        self, sensors: Sequence[MountedSensor], context: SourceContext, air: AirModel | None
+        self,
+        sensors: Sequence[MountedSensor],
+        context: SourceContext,
+        air: AirModel | None,
+        has_crowd: bool = False,
     ) -> None:
         self.sensors, self.context, self.site = _AllSensors(sensors), context, context.site
         self.numbers = {each.name: number for number, each in enumerate(sensors)}
@@ -67,9 +73,13 @@ class BuildingSensors:
         self.live: list[LiveSensorGroup] = []
         self.rest: SensorGroup | None = None
         self.groups: list[SensorGroup] = []
+        #: The groups that are not neighbourhoods.
+        self.wide: list[SensorGroup] = []
+        self.has_crowd = has_crowd
+        self.router: MovementRouter | None = None
         self.stride = _LONGEST_STRIDE
         #: The output that `advance` has not given yet.
-        self.batches: list[ReadingBatch] = []
+        self.batches: list[ReadingBatch | MixedBatch] = []
         self.incidents: list[Interval] = []
         #: It has caught up to the first of these times, and has no reading before the second.
         self.reached = self.silent_until = 0
@@ -79,17 +89,26 @@ class BuildingSensors:
         for number, each in enumerate(self.sensors):
             key = _follows(each) if each.name in sensors else _REST
             members.setdefault(key, {})[number] = each
+        # A crowd moves everywhere at once, so all neighbourhoods would look ahead each second.
+        parts = [] if self.has_crowd else neighbourhoods(members.get("people", {}), self.site)
+        for number in (number for part in parts for number in part):
+            del members["people"][number]
         air, self.air = self.air, None
         keeps_air, step = "air" if "air" in members else _REST, air.step if air else None
         sets = {
             key: SensorSet(members[key], self.context, step, air if key == keeps_air else None)
             for key in sorted(members)
+            if members[key]
         }
-        rate = sum(each.peak_rate() for each in sets.values())
+        local = [SensorSet(part, self.context, step, None) for part in parts]
+        rate = sum(each.peak_rate() for each in (*sets.values(), *local))
         self.stride = time_for(_READINGS_AT_ONCE, rate, _LONGEST_STRIDE)
         self.rest = SensorGroup(sets.pop(_REST)) if _REST in sets else None
         self.live = [LiveSensorGroup(each, self.sensors) for each in sets.values()]
-        self.groups = [*self.live, *([self.rest] if self.rest else [])]
+        self.wide = [*self.live, *([self.rest] if self.rest else [])]
+        nearby = [LiveSensorGroup(each, self.sensors) for each in local]
+        self.router = MovementRouter(nearby, self.site) if nearby else None
+        self.live, self.groups = self.live + nearby, [*self.wide, *nearby]
 
     def input_types(self) -> set[type]:
         """The types of message that it must be given."""
@@ -98,22 +117,25 @@ class BuildingSensors:
             types.update(group.sensors.input_types(), [Movement] * group.sensors.sees_people)
         return types
 
-    def take(self, now: int, message: Movement | SensorInput | Damage) -> None:
+    def take(self, now: int, message: Movement | SensorInput | Damage) -> list[SensorGroup]:
+        """Note a message. Returns the groups in which it can change a reading."""
         if isinstance(message, Command):
             self._check_is_active(message.sensor)
-        for group in self.groups:
-            if group.take(now, message):
-                self.silent_until = 0
+        groups = [*self.wide, *self.router.concerned(now, message)] if self.router else self.wide
+        if groups := [group for group in groups if group.take(now, message)]:
+            self.silent_until = 0
+        return groups
 
     def outlook_holds_until(self) -> int:
         return min([group.horizon for group in self.live], default=FOREVER)
 
     def catch_up(self, now: int) -> None:
         """Bring the state of every sensor, and of the climate, up to `now`."""
-        if now == self.reached:
-            return
+        self._catch_up(now, self.live)
+
+    def _catch_up(self, now: int, live_groups: list[LiveSensorGroup]) -> None:
         self.reached = now
-        for live in self.live:
+        for live in live_groups:
             live.catch_up(now)
         if self.rest:
             parts = [each.air for live in self.live for each in live.output if each.air]
@@ -127,11 +149,8 @@ class BuildingSensors:
     def advance(self, until: int) -> list[Rows]:
         # The radios ask each millisecond while a packet is awaited, and mostly there is nothing.
         if until > max(self.reached, self.silent_until):
-            self.catch_up(until)
-            silences = (
-                each.sensors.silent_until(each.itineraries.current()) for each in self.groups
-            )
-            self.silent_until = min(silences, default=FOREVER)
+            self._catch_up(until, [each for each in self.live if each.foreseen_silence() < until])
+            self.silent_until = min([each.silent_until() for each in self.groups], default=FOREVER)
         rows = [to_rows(self.batches, self.sensors, self.site.agents)] if self.batches else []
         rows += self._incident_rows(self.incidents)
         self.batches, self.incidents = [], []
@@ -205,12 +224,13 @@ class SensorPopulation(LiveReadings[BuildingSensors]):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now, source = self.now, self.source
+        changed: list[SensorGroup] = []
         for port in self.inputs.values():
             for message in bag.get(port, ()):
-                source.take(now, message)
-        if any(group.piling_up() for group in source.groups):
+                changed += source.take(now, message)
+        if any(group.piling_up() for group in changed):
             self.catch_up()
-        if source.live:
+        if source.live and changed:
             if (until := source.outlook_holds_until()) > now:
                 self.cut_outlook(until)
             else:

@@ -18,6 +18,7 @@ from dwellsim.sensors.batches import FALSE_TRIGGER, ReadingBatch
 from dwellsim.sensors.delays import DelayLine, ReactionTimes
 from dwellsim.sensors.faults import FaultPeriods
 from dwellsim.sensors.gauges import Gauge
+from dwellsim.sensors.gauges.air import AirSource
 from dwellsim.sensors.gauges.sources import (
     Floats,
     GaugeInputs,
@@ -26,6 +27,7 @@ from dwellsim.sensors.gauges.sources import (
     TrueValueSteps,
 )
 from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.polling import DECIMALS, MOST_DEVIATIONS, PolledGauges, has_changed
 from dwellsim.sensors.timing import SensorClock, SensorClocks
 from dwellsim.space.tiles import union
 
@@ -34,8 +36,6 @@ Times = NDArray[np.int64]
 
 
 _FEW_STEPS = 30
-_MOST_DEVIATIONS = 3
-_DECIMALS = 9  # drops the error of multiplying by a step
 _NO_STEPS = TrueValueSteps(
     np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
 )
@@ -75,6 +75,7 @@ class GaugeBank:
                 self.true[number], self.next_look[number] = source.first_value(number), 0
         # One at rest says nothing until something happens; any other says how it starts.
         self.sent[[number for number, _, gauge in self.members if gauge.states]] = 0
+        self.polled = PolledGauges.among(self.sources, clocks, self.names)
 
     def peak_rate(self) -> float:
         periodic = sum(1 / gauge.period for *_, gauge in self.members if gauge.period)
@@ -87,6 +88,12 @@ class GaugeBank:
     def advance(
         self, inputs: GaugeInputs, episodes: Mapping[int, list[FaultPeriods]]
     ) -> list[ReadingBatch]:
+        """The readings of all gauges but those that `poll_together` gives."""
+        if self.polled and inputs.since > self.polled.ready:
+            self.next_look[self.polled.gauges["number"]] = FOREVER
+            for source in self.sources:
+                if isinstance(source, AirSource):
+                    source.stepped = self.polled.others
         batches: list[ReadingBatch | None] = []
         looking = set((self.next_look < inputs.until).nonzero()[0].tolist())
         looking.update(number for number, own in episodes.items() if own)
@@ -105,6 +112,12 @@ class GaugeBank:
                     self.true[number] = steps.value[-1]
         return [batch for batch in batches if batch and len(batch.time)]
 
+    def poll_together(self, inputs: GaugeInputs) -> tuple[Times, Times, Floats] | None:
+        """The numbers, times and values of the `polled` gauges' readings, if there are any."""
+        if not self.polled or inputs.since <= self.polled.ready:
+            return None
+        return self.polled.advance(inputs, self.noise.key, self.true, self.sent)
+
     def _stays_quiet(
         self, number: int, gauge: Gauge, steps: TrueValueSteps, inputs: GaugeInputs
     ) -> bool:
@@ -119,7 +132,7 @@ class GaugeBank:
             return False  # it has to keep `shown` up to date
         if clock.reports.next_from(inputs.since) < inputs.until:
             return False
-        error = gauge.reading_step() + _MOST_DEVIATIONS * gauge.reading_noise()
+        error = gauge.reading_step() + MOST_DEVIATIONS * gauge.reading_noise()
         sent, margin = self.sent.item(number), gauge.least_change() - error
         values = [self.true.item(number), *steps.value.tolist()]
         return all(abs(value - sent) < margin for value in values)
@@ -164,7 +177,7 @@ class GaugeBank:
     def _with_noise(self, name: int, gauge: Gauge, time: Times, value: Floats) -> Floats:
         """At the bottom of its scale, as in the dark or with no flow, a gauge has no noise."""
         draws = normals(np.uint64(self.noise.key ^ name), np.ascontiguousarray(time))
-        draws = np.minimum(np.maximum(draws, -_MOST_DEVIATIONS), _MOST_DEVIATIONS)
+        draws = np.minimum(np.maximum(draws, -MOST_DEVIATIONS), MOST_DEVIATIONS)
         noisy: Floats = value + gauge.reading_noise() * draws * (value > gauge.scale[0])
         return noisy
 
@@ -191,7 +204,7 @@ class GaugeBank:
 def _as_displayed(gauge: Gauge, value: Floats) -> Floats:
     """The values in the gauge's steps, and within its scale."""
     (low, high), step = gauge.scale, gauge.reading_step()
-    value = ((value / step).round() * step).round(max(_DECIMALS, gauge.decimals))
+    value = ((value / step).round() * step).round(max(DECIMALS, gauge.decimals))
     shown: Floats = np.minimum(np.maximum(value, low), high) + 0.0
     return shown
 
@@ -251,7 +264,7 @@ def _select(
     """Which samples are sent, and the last value sent."""
     sent = np.zeros(len(value), np.bool_)
     for index in range(len(value)):
-        changed = value[index] != last and not abs(value[index] - last) < least - 1e-9
-        if not lost[index] and (forced[index] or (changed and least < np.inf)):
+        changed = has_changed(value[index], last, least)
+        if not lost[index] and (forced[index] or changed):
             sent[index], last = True, value[index]
     return sent, last

@@ -16,10 +16,16 @@ from dwellsim.messages.rows import Interval
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors import faults
 from dwellsim.sensors.banks import ActiveBank, PassiveBank, PeriodicBank
-from dwellsim.sensors.batches import ReadingBatch, naming_failures
+from dwellsim.sensors.batches import MixedBatch, ReadingBatch, naming_failures
 from dwellsim.sensors.fault_injector import FaultInjector
 from dwellsim.sensors.gauges import Gauge
-from dwellsim.sensors.gauges.sources import GaugeInputs, SensorInput, SourceContext
+from dwellsim.sensors.gauges.sources import (
+    Floats,
+    GaugeInputs,
+    Integers,
+    SensorInput,
+    SourceContext,
+)
 from dwellsim.sensors.kinds import PeriodicSensor
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.sensors.reporting import GaugeBank
@@ -31,7 +37,7 @@ from dwellsim.space.segments import entries_of
 class SensorOutput(NamedTuple):
     """What a set of sensors gives for one stretch of time."""
 
-    batches: list[ReadingBatch]
+    batches: list[ReadingBatch | MixedBatch]
     #: The episodes of faults that have ended.
     incidents: list[Interval]
     air: AirValues | None
@@ -43,7 +49,7 @@ class _SetMembers(NamedTuple):
 
     sensors: list[MountedSensor]
     #: The number of each among all the building's sensors.
-    numbers: list[int]
+    numbers: Integers
     place_of: dict[str, int]
     #: The fixtures whose switching can change a reading.
     fixtures: set[int]
@@ -77,7 +83,7 @@ class SensorSet:
         fixtures = {number for source in self.gauges.sources for number in source.fixtures()}
         fixtures.update(range(len(site.plan.fixtures)) if air else ())
         place_of = {each.name: place for place, each in enumerate(sensors)}
-        self.members = _SetMembers(sensors, list(numbered), place_of, fixtures)
+        self.members = _SetMembers(sensors, np.array(list(numbered)), place_of, fixtures)
         self.faults, self.injectors = {}, {}
         for place, (name, sensor, _) in enumerate(sensors):
             installed = self.clocks[place].installed
@@ -153,7 +159,8 @@ class SensorSet:
         episodes = {place: each.advance(until, ended) for place, each in self.faults.items()}
         plain = {b.sensor: b for bank in self.banks for b in bank.advance(entries, since, until)}
         were_open, switches = self.doors.are_open(), Switches.taken_from(self.switches, until)
-        switches = self.doors.advance(segments, switches, since, until)
+        if self.members.fixtures:
+            switches = self.doors.advance(segments, switches, since, until)
         air = self.air.advance(entries, switches, until) if self.air else air
         inputs = GaugeInputs(since, until, segments, entries, switches, were_open, air)
         batches = self.gauges.advance(inputs, episodes)
@@ -162,7 +169,21 @@ class SensorSet:
                 batches.append(batch)
         batches += plain.values()
         finished = (self._finished(batch, episodes.get(batch.sensor, [])) for batch in batches)
-        return SensorOutput([batch for batch in finished if len(batch.time)], ended, air)
+        given: list[ReadingBatch | MixedBatch] = [batch for batch in finished if len(batch.time)]
+        if polled := self.gauges.poll_together(inputs):
+            given.append(self._numbered(*polled))
+        return SensorOutput(given, ended, air)
+
+    def _numbered(self, place: Integers, time: Integers, value: Floats) -> MixedBatch:
+        """Readings that are in order of their sensors' places, as they leave the set."""
+        if self.destroyed:
+            last = np.full(len(self.counts), FOREVER)
+            last[list(self.destroyed)] = list(self.destroyed.values())
+            kept = time <= last[place]
+            place, time, value = place[kept], time[kept], value[kept]
+        seq = self.counts[place] + np.arange(len(place)) - place.searchsorted(place)
+        self.counts += np.bincount(place, minlength=len(self.counts))
+        return MixedBatch(self.members.numbers[place], time, seq, value)
 
     def _finished(self, batch: ReadingBatch, episodes: list[faults.FaultPeriods]) -> ReadingBatch:
         """The batch as it leaves the set: numbered, and with its times by the sensor's clock."""
@@ -173,7 +194,7 @@ class SensorSet:
         first_seq = int(self.counts[place])
         self.counts[place] += len(batch.time)
         reported = faults.reported(episodes, batch.time)
-        number, (_, time, cause, values, *_) = self.members.numbers[place], batch
+        number, (_, time, cause, values, *_) = self.members.numbers.item(place), batch
         return ReadingBatch(number, time, cause, values, reported, first_seq)
 
 

@@ -1,6 +1,7 @@
 """Fixtures: the objects, doors, windows and lights that people switch or open."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from dwellsim.space.spec import PlanSpec
 from dwellsim.space.walls import Wall
 
 _PAST_A_THICK_WALL_M = 0.61
+_WALLS_AT_ONCE = 64
 
 
 class Fixture(NamedTuple):
@@ -78,15 +80,32 @@ class Fixtures(tuple[Fixture, ...]):
 
 def rooms_beside(layout: Layout, wall: Wall) -> tuple[int, ...]:
     """The room on each side of a wall, thick or thin; NO_ROOM for outdoors."""
-    if known := layout.faces.get(wall) or layout.known_sides.get(wall):
-        return known
-    rooms = []
-    for side in (1, -1):
-        near = layout.snapper.candidates(wall.floor, _probe(wall, side * 1e-3))
-        beyond = layout.frame.under(wall.floor, *_probe(wall, side * _PAST_A_THICK_WALL_M))
-        tiles = [*near.tolist(), *([int(beyond)] if beyond >= 0 else [])]
-        rooms.append(next((int(r) for r in layout.room_of[tiles] if r != NO_ROOM), NO_ROOM))
-    return layout.known_sides.setdefault(wall, tuple(rooms))
+    if wall not in layout.faces and wall not in layout.known_sides:
+        if not layout.known_sides:
+            for floor, walls in groupby(sorted(layout.walls, key=_floor_of), _floor_of):
+                _find_sides(layout, floor, [each for each in walls if each not in layout.faces])
+        if wall not in layout.known_sides:
+            _find_sides(layout, wall.floor, [wall])
+    return layout.faces.get(wall) or layout.known_sides[wall]
+
+
+def _floor_of(wall: Wall) -> int:
+    return wall.floor
+
+
+def _find_sides(layout: Layout, floor: int, walls: list[Wall]) -> None:
+    """Put these walls of one floor in `known_sides`."""
+    for first in range(0, len(walls), _WALLS_AT_ONCE):
+        part = walls[first : first + _WALLS_AT_ONCE]
+        near, far = (
+            np.array([_probe(wall, side * aside_m) for wall in part for side in (1, -1)]).T
+            for aside_m in (1e-3, _PAST_A_THICK_WALL_M)
+        )
+        beyond = layout.frame.under(floor, *far)
+        tiles = np.column_stack([layout.snapper.candidates_of_each(floor, *near), beyond])
+        rooms = np.where(tiles >= 0, layout.room_of[tiles], NO_ROOM)
+        found = rooms[np.arange(len(rooms)), (rooms != NO_ROOM).argmax(axis=1)]
+        layout.known_sides.update(zip(part, map(tuple, found.reshape(-1, 2).tolist()), strict=True))
 
 
 def _probe(wall: Wall, aside_m: float) -> tuple[float, float]:

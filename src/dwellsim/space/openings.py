@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -43,14 +43,23 @@ class WallArrays(NamedTuple):
         """From the point to each wall; infinite for those on other floors."""
         distance, here = np.full(len(self.floor), np.inf), (self.floor == floor).nonzero()[0]
         walls = self if len(here) == len(distance) else self.part(here)
-        along, aside = walls.measure(*point)
-        distance[here] = np.hypot(along - along.clip(0, walls.length), aside)
+        distance[here] = walls.distance_from(*point)
+        return distance
+
+    def distance_from(self, x: Numbers | float, y: Numbers | float) -> Numbers:
+        """To each wall, whatever its floor."""
+        along, aside = self.measure(x, y)
+        distance: Numbers = np.hypot(along - along.clip(0, self.length), aside)
         return distance
 
     def crossed(self, point: Point, x: Numbers, y: Numbers) -> Numbers:
         """Whether the line from `point` to each (x, y) meets each wall: a row for each line."""
-        along, side = self.measure(*point)
-        end_along, end_side = self.measure(x[:, None], y[:, None])
+        return self.crossed_by_own(point, (x[:, None], y[:, None]))
+
+    def crossed_by_own(self, start: tuple[Any, Any], end: tuple[Numbers, Numbers]) -> Numbers:
+        """The same, for lines whose x and y have a column for each wall."""
+        along, side = self.measure(*start)
+        end_along, end_side = self.measure(*end)
         across = (side * end_side < 0) & (abs(side) > TOUCH_M)
         meets = along + (end_along - along) * side / np.where(across, side - end_side, 1)
         crossed: Numbers = across & (meets >= -TOUCH_M) & (meets <= self.length + TOUCH_M)

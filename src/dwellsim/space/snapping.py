@@ -9,7 +9,7 @@ import numpy as np
 from dwellsim.space.openings import WallArrays
 from dwellsim.space.raster import Mask
 from dwellsim.space.spec import Point
-from dwellsim.space.tiles import TOUCH_M, TileGrid, Tiles
+from dwellsim.space.tiles import OUTSIDE, TOUCH_M, Numbers, TileGrid, Tiles, tile_number
 
 _REACH = 1.5  # tiles; enough to get out of a corner whose own tile is lost to the walls
 
@@ -35,6 +35,24 @@ class Snapper(NamedTuple):
         usable = np.flatnonzero(~hidden & (distance <= reach))
         found: Tiles = tiles[usable[distance[usable].argsort(kind="stable")]]
         return found
+
+    def candidates_of_each(self, floor: int, x: Numbers, y: Numbers) -> Tiles:
+        """`candidates` for up to a few hundred points: a row for each, filled up with OUTSIDE."""
+        frame, reach = self.frame, _REACH * self.frame.tile_m
+        down, across = np.mgrid[-2:3, -2:3].reshape(2, -1)
+        column, row = (tile_number(each, frame.tile_m)[:, None] for each in (x, y))
+        tiles = frame.index_of(floor, column + across, row + down)
+        tile_x, tile_y = frame.centre(tiles)
+        distance = np.hypot(tile_x - x[:, None] - TOUCH_M, tile_y - y[:, None] - TOUCH_M)
+        usable = (tiles != OUTSIDE) & self.is_floor[tiles] & (distance <= reach)
+        around = np.hypot(x - x[0], y - y[0]).max() + 2 * reach
+        walls = self.walls.part(self.walls.distance(floor, (x[0], y[0])) <= around)
+        point, wall = np.nonzero(walls.distance_from(x[:, None], y[:, None]) <= reach)
+        ends = tile_x[point].T, tile_y[point].T
+        hidden, pair = np.nonzero(walls.part(wall).crossed_by_own((x[point], y[point]), ends))
+        usable[point[pair], hidden] = False
+        order = np.where(usable, distance, np.inf).argsort(kind="stable")
+        return np.take_along_axis(np.where(usable, tiles, OUTSIDE), order, axis=1)
 
     def hidden(self, floor: int, point: Point, tiles: Tiles, reach_m: float) -> Mask:
         """Which of the tiles, all within reach, have a wall between their centre and the point."""

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from dwellsim.core.specs.durations import Period
 from dwellsim.messages.rows import NOTHING
+from dwellsim.messages.sharing import shared
 from dwellsim.sensors import products
 from dwellsim.sensors.gauges.base import PRODUCT, NumberGauge
 from dwellsim.sensors.gauges.sources import (
@@ -37,26 +38,35 @@ class RoomAir(NamedTuple):
     illuminance: Floats  # lx
 
 
+@shared
+class ByGauge(dict[int, Any]):
+    """Something that is fixed for each gauge, by its number. Read-only, so copies share it."""
+
+
 class AirSource(TrueValueSource):
     """A source that gives each gauge the air of its room, at each step of the climate."""
 
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
         layout = context.site.plan.layout
-        self.room_of = {n: room_holding(layout, each.footprint) for n, each in gauges.items()}
+        self.room_of = ByGauge({n: room_holding(layout, g.footprint) for n, g in gauges.items()})
+        #: The rooms of the gauges whose steps it gives.
+        self.stepped = self.room_of
         #: The quantity of each gauge that reports one as it is, and so needs no call.
-        self.plain = {
-            number: gauge.quantity()
-            for number, (_, gauge, _) in gauges.items()
-            if isinstance(gauge, AirGauge) and gauge.reads_air_directly()
-        }
+        self.plain = ByGauge(
+            {
+                number: gauge.quantity()
+                for number, (_, gauge, _) in gauges.items()
+                if isinstance(gauge, AirGauge) and gauge.reads_air_directly()
+            }
+        )
 
     def advance(self, inputs: GaugeInputs) -> Iterator[tuple[int, TrueValueSteps]]:
         assert inputs.air is not None
         time, *quantities = inputs.air
         if len(time):
             causes, foreseen = np.full(len(time), NOTHING), np.ones(len(time), np.bool_)
-            for number, room in self.room_of.items():
+            for number, room in self.stepped.items():
                 if number in self.plain:
                     values = getattr(inputs.air, self.plain[number])[:, room]
                 else:  # on copies, which a plug-in may change in place

@@ -25,6 +25,8 @@ from dwellsim.space import Plan
 class FixtureSource(CountSource):
     """A source that gives each gauge 1 while its fixture is on or open, and 0 otherwise."""
 
+    is_local: ClassVar[bool] = True
+
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
         plan = context.site.plan

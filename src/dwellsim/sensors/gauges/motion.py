@@ -31,6 +31,7 @@ from dwellsim.sensors.gauges.sources import (
 )
 from dwellsim.sensors.kinds import Properties
 from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.state_copy import KeyStreams
 from dwellsim.sensors.tile_index import TileSensorIndex
 from dwellsim.space import Layout
 from dwellsim.space.footprints import middle
@@ -69,10 +70,14 @@ class _SeenMovements(NamedTuple):
 class MotionSource(CountSource):
     """A source that counts the movements that hold each motion sensor on."""
 
+    is_local: ClassVar[bool] = True
+
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
         self.frame = context.site.plan.frame
-        self.streams = {n: Stream(context.seed, g.name, "sensitivity") for n, g in gauges.items()}
+        self.streams = KeyStreams(
+            {n: Stream(context.seed, g.name, "sensitivity") for n, g in gauges.items()}
+        )
         direct, areas, views = {}, [], []
         for number, (*_, footprint) in gauges.items():
             hidden = union(tiles for _, tiles in footprint.behind_doors)

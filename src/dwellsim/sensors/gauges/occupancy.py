@@ -24,6 +24,8 @@ from dwellsim.space.tiles import OUTSIDE
 class OccupancySource(CountSource):
     """A source that counts the people in the interact area of each gauge."""
 
+    is_local: ClassVar[bool] = True
+
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         super().__init__(gauges, context)
         areas = {number: each.footprint.interact for number, each in gauges.items()}

@@ -72,6 +72,8 @@ class TrueValueSource:
 
     #: The types of message that `take` is given.
     takes: ClassVar[tuple[type, ...]] = ()
+    #: Whether people matter to it only in a gauge's own area, and at the doors among `fixtures`.
+    is_local: ClassVar[bool] = False
 
     def __init__(self, gauges: Mapping[int, MountedSensor], context: SourceContext) -> None:
         self.gauges = _Gauges(gauges)

@@ -1,0 +1,86 @@
+"""Many sensors take shorter ways, which must give the readings that each would give alone."""
+
+import random
+
+import pytest
+
+import dwellsim
+from dwellsim.sensors import neighbourhoods, polling
+from tests.homes import same_tables, write
+
+ROOMS = 8
+
+
+def corridor_of_rooms(sensors_in, listened=True):
+    """Three people visit the rooms in turn. A bell cuts their plans short."""
+    rng = random.Random(1)
+    rooms = {f"room{n}": {"rect": [3 * n, 0, 3, 3]} for n in range(ROOMS)}
+    doors = {f"door{n}": {"at": [3 * n + 1.25, 3], "open": n == 2} for n in range(ROOMS)}
+    sensors = {f"{name}{n}": each for n in range(ROOMS) for name, each in sensors_in(n).items()}
+    people = {}
+    for name in ("ada", "ben", "cy"):
+        visits = "".join(f"goto(room{n}); wait(70); " for n in rng.sample(range(ROOMS), ROOMS))
+        script = f"on(bell) {{ leave(); wait(20); }} light_on(); {visits}"
+        people[name] = {"at": "hall", "script": script}
+    nodes = {
+        f"of_{name}": {"models": {"rule": {"type": "rule", "input": name, "above": 0.5}}}
+        for name, each in sensors.items()
+        if listened and each["type"] != "presence"
+    }
+    nodes |= {
+        f"of_{name}": {"models": {"rule": {"type": "rule", "input": name}}}
+        for name, each in sensors.items()
+        if listened and each["type"] == "presence"
+    }
+    plan = {
+        "rooms": rooms | {"hall": {"rect": [0, 3, 3 * ROOMS, 2]}},
+        "doors": doors | {"front": {"at": [0, 4]}},
+    }
+    parts = {"plan": plan, "sensors": sensors, "people": people, "nodes": nodes}
+    return write("rooms.json", parts | {"duration": "15min", "alerts": {"bell": {"at": "155s"}}})
+
+
+def of_people(n):
+    return {
+        "pir": {"type": "motion", "at": [3 * n + 1.25, 1], "range": 4, "hold": "5s"},
+        "blind": {"type": "motion", "room": f"room{n}", "blind": "3s", "hold": "4s"},
+        "radar": {"type": "mmwave", "room": f"room{n}"},
+        "near": {"type": "presence", "room": f"room{n}"},
+        "contact": {"type": "contact", "door": f"door{n}"},
+        "mat": {
+            "type": "pressure",
+            "room": f"room{n}",
+            "chatter": 1,
+            "faults": [{"type": "dropout", "every": "5min", "lasts": "30s"}],
+        },
+    }
+
+
+def of_air(n):
+    room = {"room": f"room{n}"}
+    return {
+        "co2": {"type": "co2", "threshold": 10, "period": "4min", **room},
+        "warm": {"type": "temperature", "on_change": False, "period": "70s", **room},
+        "damp": {"type": "humidity", "threshold": 0, "phase": "0s", "period": "1min", **room},
+        "light": {"type": "illuminance", **room},
+        "slow": {"type": "co2", "threshold": 10, "delay": "40s", **room},
+    }
+
+
+@pytest.mark.parametrize("radios", [{}, {"type": "802.15.4", "sensors": "all"}])
+def test_neighbourhoods_give_the_same_readings_at_the_same_instants(radios, monkeypatch):
+    hub = {"type": "802.15.4", "hub": True, "at": "hall"}
+    settings = {"radios": {"hub": hub, "mote": radios}} if radios else {}
+    scenario = dwellsim.load(corridor_of_rooms(of_people), settings=settings)
+    whole = dwellsim.run(scenario, out="whole")
+    monkeypatch.setattr(neighbourhoods, "_SENSORS_IN_EACH", 3)
+    assert whole.summary["rows"]["signals"] > 300
+    assert same_tables(dwellsim.run(scenario, out="split"), whole)
+
+
+def test_gauges_that_are_polled_together_give_the_same_readings(monkeypatch):
+    scenario = dwellsim.load(corridor_of_rooms(of_air))
+    together = dwellsim.run(scenario, out="together")
+    monkeypatch.setattr(polling, "_FEWEST", 1_000)
+    assert together.summary["rows"]["readings"] > 300
+    assert same_tables(dwellsim.run(scenario, out="apart"), together)
