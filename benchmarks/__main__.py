@@ -18,6 +18,7 @@ PARTS = (
     "live_run",
     "care_home",
     "linac",
+    "rules",
     "kernel",
     "mqtt",
     "copies",

@@ -66,3 +66,29 @@ def polled_fans(count):
         return {"adc": adc, "rule": _fan_rule("adc", room)}
 
     return offices(count, {"type": "co2"}, models)
+
+
+def scooters(count):
+    """A node for each scooter, which publishes when its battery is low."""
+    battery = {"unit": "%", "max": 100, "falls": 200, "decimals": 0, "period": "15min"}
+    scooter = {"count": count, "movement": "near", "speed": 4, "stay": "lognormal(40min, 30min)"}
+    fleet = {
+        "spaces": {"town": {"name": "Graz", "latitude": 47.07, "longitude": 15.44}},
+        "subspaces": {"bay": {"count": count // 4, "seats": 8}},
+        "things": {"scooter": scooter | {"sensors": {"battery": battery}}},
+    }
+    nodes = {}
+    for number in range(1, count + 1):
+        rule = {"type": "rule", "input": f"scooter{number}.battery", "below": 20}
+        nodes[f"node{number}"] = {"models": {"rule": rule | {"publish": f"low/{number}"}}}
+    return {"duration": "1d", "fleet": fleet, "nodes": nodes}
+
+
+def of_one_home(count):
+    """Nodes for `apartment`, each with a time of its own, on the sensors of three rooms."""
+    nodes = {}
+    for number in range(count):
+        room = ("kitchen", "bath", "bedroom")[number % 3]
+        rule = {"type": "rule", "input": f"{room}_motion", "after": f"{60 + number}s"}
+        nodes[f"node{number}"] = {"models": {"rule": rule | {"works": f"{room}_light"}}}
+    return nodes

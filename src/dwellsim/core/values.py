@@ -56,10 +56,11 @@ def passes(value: object, comparisons: "list[tuple[str, Any]]") -> bool:
 
 
 def _compare(value: object, operator: str, wanted: "Any") -> bool:
-    number, text, word = as_number(value), str(value).upper(), str(wanted).upper()
+    number = as_number(value)
     if value is None or (number is None and is_number(wanted)):
         return False
     if operator in ("==", "!="):
+        text, word = str(value).upper(), str(wanted).upper()
         by_number = is_number(wanted) or word in _GENERAL
         equal = number == as_number(wanted) if by_number else text == word
         if operator == "==":

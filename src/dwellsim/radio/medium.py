@@ -94,8 +94,10 @@ class BuiltInMedium:
     def advance(self, until: int, offers: Records, changes: RadioChanges) -> Records:
         clock = self.state.clock[0]
         clock["toggled"] = clock["moved"] = clock["altered"] = 0
-        self.state = state = self.state._replace(packets=_queued_and_new(self.state, offers))
-        batches, reached = [], False
+        if len(offers):
+            packets = _queued_and_new(self.state.packets, self.state.clock, offers)
+            self.state = self.state._replace(packets=packets)
+        state, batches, reached = self.state, [], False
         while not reached:
             clock["reports"] = 0
             reached = _run(state, changes, until, len(state.reports) - self.burst)
@@ -137,12 +139,12 @@ def shadow_key(seed: int) -> int:
 
 
 @compiled
-def _queued_and_new(state: MediumState, offers: Records) -> Records:
+def _queued_and_new(old: Records, clock: Records, offers: Records) -> Records:
     """The packets that are still in a queue, and then the new ones."""
-    old, done = state.packets, 0
+    done = 0
     while done < len(old) and old[done]["time"] == NONE:
         done += 1
-    state.clock[0]["first_packet"] += done
+    clock[0]["first_packet"] += done
     packets = np.zeros(len(old) - done + len(offers), PACKET)
     for number in range(done, len(old)):
         packets[number - done] = old[number]

@@ -263,7 +263,8 @@ class RadioNetwork(Population):
         self.link_recorder.take(reports)
         if len(settled := self.packet_recorder.settle(reports)):
             settled = self._set_aside(settled, self.resender.final(settled))
-            self.in_flight.settle(settled.compress(settled["item"] >= 0))
+            if len(readings := settled.compress(settled["item"] >= 0)):
+                self.in_flight.settle(readings)
             self._deliver(settled)
 
     def _carried_readings(self) -> Iterator[Rows]:
@@ -300,7 +301,8 @@ class RadioNetwork(Population):
         ready = [each for each in self.new_packets if each[0] < self.now]
         del self.new_packets[: len(ready)]
         entries = np.zeros(len(ready), ENTRY)
-        for entry, (time, packet) in zip(entries, ready, strict=True):
+        for row, (time, packet) in enumerate(ready):
+            entry = entries[row]
             self.packets_taken += 1
             entry["time"], entry["station"] = time, self.number[packet.radio]
             entry["size"], entry["upward"] = packet.size, packet.upward

@@ -23,6 +23,7 @@ ENTRY = record(
 TRAFFIC = record(int64="station every size", uint64="key")
 #: What has been counted for each station.
 COUNTS = record(int64="sent arrived delay")
+_NO_OFFERS = np.empty(0, OFFER)
 
 
 class PacketRecorder:
@@ -44,8 +45,11 @@ class PacketRecorder:
 
     def enter(self, batches: list[Records]) -> Records:
         """Take in new packets, and give the frames for them in order of time."""
-        new = joined(batches)
-        new = new.take(np.lexsort((new["station"], new["time"])))
+        if not (batches := [batch for batch in batches if len(batch)]):
+            return _NO_OFFERS
+        new = joined(batches) if len(batches) > 1 else batches[0]
+        if len(new) > 1:
+            new = new.take(np.lexsort((new["station"], new["time"])))
         offers = _frames_of(new, self.payloads, self.first + len(self.entries))
         self.entries = joined([self.entries, new])
         return offers

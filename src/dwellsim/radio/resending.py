@@ -51,6 +51,8 @@ class Resender:
 
     def final(self, settled: Records) -> Records:
         """The settled entries, without the readings that will be sent again."""
+        if not self.queues:
+            return settled
         final = np.ones(len(settled), np.bool_)
         for row in np.flatnonzero((self.gaps[settled["station"]] > 0) & (settled["item"] >= 0)):
             station, outcome, ended = settled[["station", "outcome", "received"]].item(row)
@@ -63,4 +65,6 @@ class Resender:
                 self.free_from[station] = ended
                 if queue:
                     heappush(self.due, (ended, station))
+                else:
+                    del self.queues[station]
         return settled.compress(final)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.air import Switches
 from dwellsim.messages.home import Switch
-from dwellsim.messages.movement import Itineraries, Movement, Segments
+from dwellsim.messages.movement import SEGMENT, Itineraries, Movement, Segments
 from dwellsim.messages.radio import LOSS_CHANGE
 from dwellsim.messages.records import Records
 from dwellsim.messages.rows import NOTHING
@@ -13,6 +14,7 @@ from dwellsim.space.doors import DoorStates
 from dwellsim.space.site import Site
 
 _SWITCHES_HELD = 10_000
+_NO_SEGMENTS, _NO_LOSSES = np.empty(0, SEGMENT), np.empty(0, LOSS_CHANGE)
 
 
 class RadioSurroundings:
@@ -29,6 +31,8 @@ class RadioSurroundings:
         self.matters = self.carries | self.opens_doors
         self.all_matter = bool(self.matters.all())
         self.switches: list[tuple[int, int, int, int]] = []
+        #: Nothing changes before this time, unless more input comes.
+        self.still_until = 0
 
     def move(self, now: int, movement: Movement) -> None:
         if not self.all_matter:
@@ -36,19 +40,23 @@ class RadioSurroundings:
                 movement.segments.compress(self.matters[movement.segments["agent"]])
             )
         self.itineraries.add(now, movement)
+        self.still_until = 0
 
     def switch(self, now: int, switch: Switch) -> None:
         if switch.fixture in self.checked.openings:
             self.switches.append((now, switch.fixture, switch.on, NOTHING))
+            self.still_until = 0
 
     def piling_up(self) -> bool:
         return self.itineraries.piling_up() or len(self.switches) > _SWITCHES_HELD
 
     def advance(self, since: int, until: int) -> tuple[Segments, Records]:
         """The carriers' segments that begin in that time, and the changes of loss."""
+        if until <= self.still_until:  # as mostly, while a packet is awaited
+            return _NO_SEGMENTS, _NO_LOSSES
         begun = self.itineraries.starting(since, until)
         self.itineraries.forget(until)
-        losses = np.empty(0, LOSS_CHANGE)
+        losses = _NO_LOSSES
         if len(begun) or self.switches or self.doors.next_closing() < until:
             steps = begun.compress(self.opens_doors[begun["agent"]])
             switches = self.doors.advance(
@@ -57,6 +65,9 @@ class RadioSurroundings:
             losses = self._losses(switches)
             begun = begun.compress(self.carries[begun["agent"]])
             begun = begun.take(np.lexsort((begun["agent"], begun["start"])))
+        starts = self.itineraries.current()["start"]
+        next_start = int(starts[starts >= until].min(initial=FOREVER))
+        self.still_until = 0 if self.switches else min(next_start, self.doors.next_closing())
         return begun, losses
 
     def _losses(self, switches: Switches) -> Records:

@@ -73,10 +73,13 @@ class LiveSensorGroup(SensorGroup):
         self.all_sensors = all_sensors
         rate = sensors.peak_rate()
         #: How far it looks ahead: at the most after any input, and the next time.
-        self.stride = self.reach = time_for(_READINGS_AHEAD, rate, _USUAL_AHEAD)
+        self.stride = time_for(_READINGS_AHEAD, rate, _USUAL_AHEAD)
         rate -= (1 - _COST_OF_AIR) * sensors.air.rate if sensors.air else 0
         #: How far it comes to look ahead while there is no input.
         self.longest = time_for(_READINGS_AHEAD, rate, _LONGEST_AHEAD)
+        if sensors.air:  # no input can spoil the rest of a step
+            self.stride = min(max(self.stride, sensors.air.step), self.longest)
+        self.reach = self.stride
         #: The latest look ahead, which holds before `horizon`.
         self.upcoming: list[tuple[int, Reading]] = []
         self.horizon = 0

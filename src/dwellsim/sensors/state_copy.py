@@ -23,11 +23,16 @@ def copy_state(state: State) -> State:
 
 
 def _copied(value: Any, copies: dict[int, Any]) -> Any:
-    kind, same = type(value), _UNCHANGING
+    kind: Any = type(value)
+    same = _UNCHANGING
     if kind is np.ndarray:
         if id(value) not in copies:
             copies[id(value)] = value.copy("K")
         return copies[id(value)]
+    if kind in (list, dict) and same.issuperset(
+        map(type, value.values() if kind is dict else value)
+    ):
+        return value.copy()
     if kind is list:
         return [each if type(each) in same else _copied(each, copies) for each in value]
     if kind is dict:
