@@ -57,7 +57,8 @@ class PolledGauges(NamedTuple):
                 rows.append((*place, clock.reports, clock.samples, names[number], *shown))
         if len(rows) < _FEWEST:
             return None
-        return cls(np.array(rows, _GAUGE), max(clocks[row[0]].ready for row in rows), others)
+        ready = max(clocks[number].ready for number in source.plain if number not in others)
+        return cls(np.array(rows, _GAUGE), ready, others)
 
     def advance(
         self, inputs: GaugeInputs, key: int, true: Floats, sent: Floats
