@@ -2,7 +2,10 @@
 
 import re
 from array import array
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +35,11 @@ _RESTART = 10 * MINUTE
 
 #: As written: the date, the hour and minute, and what follows the seconds.
 Minute = tuple[str, str, str]
+#: Where a part of a text starts and ends.
+Span = tuple[int, int]
+NOWHERE: Span = (0, 0)
+#: How many `stamp_spans` gives.
+STAMP_SPANS = 6
 
 
 def split_stamp(line: str) -> tuple[Minute, float, str]:
@@ -45,12 +53,58 @@ def split_stamp(line: str) -> tuple[Minute, float, str]:
         whole, _, fraction = unix[1].partition(".")
         if len(whole) > 10:
             whole, fraction = whole[:-3], whole[-3:]
-        moment = _EPOCH + int(whole) * _SECOND
-        minute = f"{moment:%Y-%m-%d}", f"{moment:%H:%M}", "Z"
-        return minute, float(f"{moment.second}.{fraction}"), line[unix.end() :]
+        return unix_minute(int(whole)), float(f"{int(whole) % 60}.{fraction}"), line[unix.end() :]
     if serial := re.match(r"\W*([1-7]\d{4}([.,]\d+)?)\b", line):
         raise ValueError(f"{serial[1]} may be a spreadsheet's date. Write the date and time out.")
     raise ValueError(undated(line))
+
+
+def unix_minute(second: int) -> Minute:
+    moment = _EPOCH + second * _SECOND
+    return f"{moment:%Y-%m-%d}", f"{moment:%H:%M}", "Z"
+
+
+def stamp_spans(line: str) -> tuple[list[Span], int]:
+    """Where the parts of a line's opening timestamp are, and where it ends. Raises ValueError.
+
+    They are the date, the hour, the minute, the seconds, what follows those, and a Unix time's
+    whole seconds. For a Unix time, the seconds are the digits of its fraction.
+    """
+    if stamp := STAMP.match(line):
+        start, end = stamp.span(2)
+        seconds = stamp.span(3) if stamp[3] else NOWHERE
+        clock = (start, end - 2), (end - 2, end)
+        return [stamp.span(1), *clock, seconds, stamp.span(4), NOWHERE], stamp.end()
+    if unix := UNIX.match(line):
+        start, end = unix.span(1)
+        whole, point, fraction = unix[1].partition(".")
+        cut = start + len(whole) - 3 * (len(whole) > 10)
+        if len(fraction) <= 6:  # more digits would have to be rounded
+            return [*[NOWHERE] * 3, (cut + len(point), end), NOWHERE, (start, cut)], unix.end()
+    raise ValueError(undated(line))
+
+
+def whole_stamp_spans(line: str, *cells: Span) -> list[Span]:
+    """The `stamp_spans` of `whole_stamp`, for these cells of the line. Raises ValueError."""
+    parts = _parts_in(*[line[start:end] for start, end in cells])
+    return [(cells[cell][0] + start, cells[cell][0] + end) for cell, start, end in parts]
+
+
+@lru_cache(1_024)
+def _parts_in(*cells: str) -> list[tuple[int, int, int]]:
+    """For each part of the timestamp: its cell, and its span in that."""
+    whole_stamp(*cells)
+    if _stands_alone(cells):
+        return [(-1, *span) for span in stamp_spans(cells[-1])[0]]
+    spans, gap = stamp_spans(" ".join(cells))[0], len(cells[0])
+    if any(start <= gap < end for start, end in spans):
+        raise ValueError("a part of the time is in two cells.")
+    return [(0, a, b) if b <= gap else (1, a - gap - 1, b - gap - 1) for a, b in spans]
+
+
+def _stands_alone(cells: Sequence[str]) -> bool:
+    """Whether the last cell has the whole timestamp."""
+    return len(cells) == 1 or bool(STAMP.match(cells[-1]) or UNIX.match(cells[-1]))
 
 
 def undated(line: str) -> str:
@@ -60,8 +114,7 @@ def undated(line: str) -> str:
 
 def whole_stamp(*cells: str) -> tuple[Minute, float]:
     """The timestamp in one cell, or in a date cell and a time cell. Raises ValueError."""
-    alone = len(cells) == 1 or STAMP.match(cells[-1]) or UNIX.match(cells[-1])
-    text = cells[-1] if alone else " ".join(cells)
+    text = cells[-1] if _stands_alone(cells) else " ".join(cells)
     minute, seconds, rest = split_stamp(text)
     if rest.strip():
         raise ValueError(f"{quoted(text)} is not a date and time.")
@@ -91,24 +144,48 @@ class ParsedTimes(NamedTuple):
     ambiguous: list[AmbiguousRows]
 
 
+class StampColumn(NamedTuple):
+    """The timestamps of some rows. Those of one hour may share the minute at which it starts."""
+
+    minutes: list[Minute]
+    #: For each row: one of `minutes`, and the minutes and the seconds since that.
+    which: NDArray[np.int32]
+    later: NDArray[np.int8]
+    seconds: NDArray[np.float64]
+
+    @classmethod
+    def empty(cls, rows: int) -> "StampColumn":
+        return cls([], np.zeros(rows, np.int32), np.zeros(rows, np.int8), np.zeros(rows))
+
+    def put(self, row: int, minute: Minute, seconds: float) -> None:
+        if not self.minutes or self.minutes[-1] != minute:
+            self.minutes.append(minute)
+        self.which[row], self.later[row], self.seconds[row] = len(self.minutes) - 1, 0, seconds
+
+
 class StampParser:
     """A parser of a file's timestamps. Only all of them show the order of day and month."""
 
     def __init__(self) -> None:
         self.minutes: dict[Minute, int] = {}
-        self.which, self.seconds = array("i"), array("d")
+        self.which, self.later, self.seconds = array("i"), array("b"), array("d")
 
     def add(self, minute: Minute, seconds: float) -> None:
-        self.which.append(self.minutes.setdefault(minute, len(self.minutes)))
+        self.which.append(self._number(minute))
+        self.later.append(0)
         self.seconds.append(seconds)
 
-    def add_all(
-        self, minutes: list[Minute], which: NDArray[np.intp], seconds: NDArray[np.float64]
-    ) -> None:
-        """Add many rows. `which` says which of the `minutes` each is in."""
-        numbers = [self.minutes.setdefault(minute, len(self.minutes)) for minute in minutes]
-        self.which.frombytes(np.array(numbers, np.int32)[which].tobytes())
-        self.seconds.frombytes(seconds.tobytes())
+    def add_all(self, column: StampColumn, rows: NDArray[np.intp] | slice = slice(None)) -> None:
+        which = column.which[rows]
+        numbers = np.zeros(len(column.minutes), np.int32)
+        for each in dict.fromkeys(which[np.diff(which, prepend=-1) != 0].tolist()):
+            numbers[each] = self._number(column.minutes[each])
+        self.which.frombytes(numbers[which].tobytes())
+        self.later.frombytes(column.later[rows].tobytes())
+        self.seconds.frombytes(column.seconds[rows].tobytes())
+
+    def _number(self, minute: Minute) -> int:
+        return self.minutes.setdefault(minute, len(self.minutes))
 
     def first_on(self, day: str) -> int:
         """The first row whose date is written like this."""
@@ -117,6 +194,7 @@ class StampParser:
     def times(self, zone: tzinfo, order: str | None = None) -> ParsedTimes:
         """The times of all rows. Those with no offset are in `zone`. Raises UnclearDate."""
         days = read_dates((minute[0] for minute in self.minutes), order)
+        self._split_odd_hours(partial(_instants, days=days, zone=zone, order=order))
         instants, faults = np.zeros((2, len(self.minutes)), np.int64), {}
         for minute, number in self.minutes.items():
             try:
@@ -124,14 +202,38 @@ class StampParser:
             except ValueError as error:
                 faults[number] = str(error)
         which, seconds = np.asarray(self.which), np.asarray(self.seconds)
-        bad = np.isin(which, list(faults))
-        rows = np.flatnonzero(~bad)
-        if newest_first(instants[0][which[rows]] + seconds[rows]):
-            rows = rows[::-1]
-        wrong = {row: faults[self.which[row]] for row in np.flatnonzero(bad).tolist()}
+        time = instants[0][which]
+        time += np.asarray(self.later) * np.int16(60)
+        bad = np.isin(np.arange(len(self.minutes)), list(faults))[which]
+        rows: NDArray[np.int64] = np.flatnonzero(~bad)
+        kept = rows if len(rows) < len(which) else slice(None)  # which needs no copies
+        if newest_first(time[kept] + seconds[kept]):
+            kept = rows = rows[::-1]
+        time *= SECOND
+        time += np.rint(seconds * SECOND).astype(np.int64)
+        time, wrong = time[kept], {r: faults[self.which[r]] for r in np.flatnonzero(bad).tolist()}
         local = np.array([not _OFFSET.search(suffix) for *_, suffix in self.minutes], np.bool_)
-        time, ambiguous = _in_sequence(instants * SECOND, which[rows], seconds[rows])
-        return ParsedTimes(rows, time, wrong, local[which[rows]], ambiguous)
+        ambiguous = _put_in_sequence(time, (instants[1] - instants[0]) * SECOND, which[kept])
+        return ParsedTimes(rows, time, wrong, local[which[kept]], ambiguous)
+
+    def _split_odd_hours(self, instants: Callable[[Minute], tuple[int, int]]) -> None:
+        """Give rows their own minute if their hour is not valid, or the clocks change in it."""
+        which, later, minutes = np.asarray(self.which), np.asarray(self.later), list(self.minutes)
+
+        def after(number: int, count: int) -> Minute:
+            day, clock, suffix = minutes[number]
+            return day, f"{clock[:-2]}{count:02}", suffix
+
+        is_odd = np.zeros(len(minutes), np.bool_)
+        is_odd[which[later > 0]] = True
+        for number in np.flatnonzero(is_odd).tolist():
+            with suppress(ValueError):
+                first, last = instants(minutes[number]), instants(after(number, 59))
+                is_odd[number] = {last[0] - first[0], last[1] - first[1]} != {59 * 60}
+        rows = np.flatnonzero(is_odd[which] & (later > 0))
+        keys, inverse = np.unique(which[rows] * np.int64(60) + later[rows], return_inverse=True)
+        numbers = [self._number(after(*divmod(key, 60))) for key in keys.tolist()]
+        which[rows], later[rows] = np.array(numbers, np.int32)[inverse], 0
 
 
 def _instants(
@@ -152,20 +254,21 @@ def _instants(
 
 def newest_first(time: NDArray[np.float64] | NDArray[np.int64]) -> bool:
     """Whether the file runs backwards. If so, even rows of one instant are in reverse order."""
-    steps = np.diff(time)
-    return bool((steps < 0).sum() > max((steps > 0).sum(), 1))
+    back, on = np.count_nonzero(time[1:] < time[:-1]), np.count_nonzero(time[1:] > time[:-1])
+    return bool(back > max(on, 1))
 
 
-def _in_sequence(
-    instants: NDArray[np.int64], which: NDArray[np.int32], seconds: NDArray[np.float64]
-) -> tuple[NDArray[np.int64], list[AmbiguousRows]]:
-    """Each row's time. In a repeated hour, rows after the jump back are in the second pass."""
-    early, late = instants
-    time: NDArray[np.int64] = early[which] + np.rint(seconds * SECOND).astype(np.int64)
-    twice = np.flatnonzero((early != late)[which])
+def _put_in_sequence(
+    time: NDArray[np.int64], repeats: NDArray[np.int64], which: NDArray[np.int32]
+) -> list[AmbiguousRows]:
+    """In a repeated hour, move the rows after the jump back to the second pass.
+
+    `repeats` says for each minute how much later it comes again, if it does.
+    """
+    twice = np.flatnonzero((repeats != 0)[which])
     if not len(twice):
-        return time, []
-    shifts = (late - early)[which]
+        return []
+    shifts = repeats[which]
     restarts = np.flatnonzero(time[1:] + shifts[1:] < time[:-1] - _RESTART)
     apart = (np.abs(np.diff(time[twice])) > 2 * HOUR) | (np.diff(restarts.searchsorted(twice)) > 0)
     ambiguous = []
@@ -178,7 +281,7 @@ def _in_sequence(
             time[night[len(night) // 2 :]] += shift
         else:
             ambiguous.append(AmbiguousRows(night, shift))
-    return time, ambiguous
+    return ambiguous
 
 
 def _is_hourly(time: NDArray[np.int64], night: NDArray[np.int64], shift: int) -> bool:

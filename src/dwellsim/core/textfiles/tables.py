@@ -51,6 +51,20 @@ def cells_of(line: str, separator: str) -> list[str]:
         raise ValueError(f"{error}.") from None
 
 
+def cell_spans(line: str, separator: str) -> list[tuple[int, int]]:
+    """Where each of `cells_of` starts and ends. Raises ValueError if one is not there as it is."""
+    spans, end, has_quotes = [], 0, '"' in line
+    for cell in cells_of(line, separator):
+        start = end
+        if has_quotes or separator == " ":
+            start = line.index(cell, end)
+            if line[end:start].strip(f'"{separator} \t') or '"' in cell:
+                raise ValueError(f"{quoted(cell)} is not written as it is.")
+        spans.append((start, start + len(cell)))
+        end = start + len(cell) + (not has_quotes)
+    return spans
+
+
 def rows_in(lines: Iterable[str], separator: str, file: str, above: int = 0) -> Iterator[Row]:
     """The non-empty rows, without trailing empty cells. `above` counts the lines before."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -4,14 +4,20 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dwellsim.core.categories import UNLABELLED, UNNAMED_RESIDENT
 from dwellsim.core.errors import SourceLocation, quoted
 from dwellsim.runs.logs.cells import BEGIN, END, RowContent
+from dwellsim.runs.logs.coded_readings import grouped
 from dwellsim.runs.logs.notes import LogNotes
 
 UNPAIRED = "Marks without a partner, which make no activity"
 UNMARKED_LABELS = "Labels that are neither a begin nor an end, which make no activity"
 _NO_ACTIVITY = ("other_activity", "other", "none", UNLABELLED)
+#: In place of the agent of a row that concerns several, and of an effect that each row has anew.
+_SEVERAL = _UNLIKE = -1
 _NUMBERED = re.compile(r"(R\d+)[_. ](.+)", re.IGNORECASE)
 
 
@@ -76,6 +82,32 @@ def activities_from_labels(
                 agent, name, going[agent].start if agent in going else time, time
             )
     return [each for each in (*found, *going.values()) if is_activity(each.activity)]
+
+
+def deciding_rows(
+    codes: NDArray[np.int32], contents: Sequence[RowContent], people: Sequence[str]
+) -> NDArray[np.intp]:
+    """The rows that `activities_from_labels` needs: the first and last of each run of like ones.
+
+    `codes` has each row's position in `contents`. Other agents' rows do not end an agent's run.
+    """
+    effects: dict[tuple[object, ...], tuple[int, int]] = {}
+    agents: dict[str, int] = {}
+    for labels, cause in dict.fromkeys((each.labels, each.cause) for each in contents):
+        own = [agent_and_activity(label, cause, people)[0] for label, _ in labels]
+        own = own or ([] if cause is None else [cause])
+        agent = agents.setdefault(own[0], len(agents)) if len(own) == 1 else _SEVERAL
+        effects[labels, cause] = len(effects) if len(set(own)) == len(own) else _UNLIKE, agent
+    effect_of, agent_of = np.array([effects[e.labels, e.cause] for e in contents], np.int32).T
+    whose = agent_of[codes]
+    order, is_shared = grouped(whose), whose == _SEVERAL
+    shared = is_shared.cumsum(dtype=np.int32)
+    breaks = np.where(is_shared, np.arange(len(codes), dtype=np.int32) - shared, shared)
+    effect = effect_of[codes[order]]
+    alike = (np.diff(effect) == 0) & (np.diff(breaks[order]) == 0) & (effect[1:] != _UNLIKE)
+    is_needed = np.ones(len(codes), np.bool_)
+    is_needed[order[1:-1]] = ~(alike[1:] & alike[:-1])
+    return np.flatnonzero(is_needed)
 
 
 def is_activity(label: str) -> bool:

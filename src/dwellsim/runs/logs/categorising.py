@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from heapq import heappop, heappush
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from dwellsim.core.categories import Category, logged_category
 from dwellsim.runs.logs.activities import LabelledActivity
+from dwellsim.runs.tables import arrow_array, arrow_texts
 
 #: Gives the category that the user states for an activity, or that the sensors show, if any.
 GivenCategory = Callable[[LabelledActivity], Category | None]
@@ -22,7 +25,13 @@ def activity_table(
     kinds = {"agent": pa.string(), "activity": pa.string(), "start_time": clock, "end_time": clock}
     kinds |= {"depth": pa.int64(), "category": pa.string()}
     columns = enumerate(kinds.items())
-    return pa.table({name: pa.array([row[n] for row in rows], kind) for n, (name, kind) in columns})
+    return pa.table({name: _array([row[n] for row in rows], kind) for n, (name, kind) in columns})
+
+
+def _array(cells: list[Any], kind: pa.DataType) -> pa.Array:
+    if kind == pa.string():
+        return arrow_texts(cells)
+    return arrow_array(np.array(cells, np.int64), kind)
 
 
 def _nested(

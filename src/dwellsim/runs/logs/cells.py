@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from dwellsim.core import limits
@@ -16,6 +17,8 @@ STATES = frozenset({"ON", "OFF", "OPEN", "CLOSE", "CLOSED", "PRESENT", "ABSENT"}
 BEGIN, END, DURING = "begin", "end", "during"
 #: A row that has the sensor's code and two names has both names as its area, with this between.
 BETWEEN_AREAS = " / "
+#: The meaning of so many cells is remembered, since rows combine the same ones in many ways.
+_REMEMBERED = 4_096
 
 
 class RowCells(NamedTuple):
@@ -51,7 +54,7 @@ class RowContent(NamedTuple):
 
 def content(cells: RowCells, decimal_commas: bool) -> RowContent:
     """Read the cells. Raises ValueError with what is wrong."""
-    sensor, value, label, name, agent = (unescape_formula(plain_text(cell)) for cell in cells[:5])
+    sensor, value, label, name, agent = map(_plain, cells[:5])
     if not sensor:
         raise ValueError("it names no sensor.")
     if sensor in STATES and not cells.headed:
@@ -72,6 +75,12 @@ def content(cells: RowCells, decimal_commas: bool) -> RowContent:
     return RowContent(sensor, *said, name or None, agent or None, labels, cells.area or None)
 
 
+@lru_cache(_REMEMBERED)
+def _plain(cell: str) -> str:
+    return unescape_formula(plain_text(cell))
+
+
+@lru_cache(_REMEMBERED)
 def check_name(name: str) -> None:
     """Raise ValueError if it cannot be the name of a sensor, an activity or a room."""
     _check_text(name)
@@ -91,6 +100,7 @@ def is_value(cell: str) -> bool:
     return cell.strip().upper() in STATES or bool(NUMBER.fullmatch(cell.strip()))
 
 
+@lru_cache(_REMEMBERED)
 def _value(cell: str, decimal_commas: bool) -> tuple[float, str | None]:
     if cell.casefold() in MISSING:
         return math.nan, None
@@ -99,6 +109,7 @@ def _value(cell: str, decimal_commas: bool) -> tuple[float, str | None]:
     return math.nan, cell.upper() if cell.upper() in STATES else cell
 
 
+@lru_cache(_REMEMBERED)
 def _labels(cell: str) -> tuple[tuple[str, str], ...]:
     if not cell:
         return ()
@@ -117,5 +128,6 @@ def _labels(cell: str) -> tuple[tuple[str, str], ...]:
     return _during(cell)
 
 
+@lru_cache(_REMEMBERED)
 def _during(cell: str) -> tuple[tuple[str, str], ...]:
     return tuple((label, DURING) for label in cell.split("; ") if label)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dwellsim.core.errors import InputError, SourceLocation
-from dwellsim.core.specs.stamps import StampParser, whole_stamp
+from dwellsim.core.specs.stamps import StampColumn, StampParser, whole_stamp
 from dwellsim.core.textfiles.tables import cells_of
 from dwellsim.runs.logs.clock_changes import note_ambiguous_hours
 from dwellsim.runs.logs.lines import NumberedLines
@@ -137,5 +137,6 @@ class ColumnFile:
         which = np.searchsorted(list(found), codes[rows])
         written = np.array([each[1] for each in found.values()], np.float64)[which]
         written += seconds.cast(pa.float64()).fill_null(0).to_numpy()[rows]
-        stamps.add_all([each[0] for each in found.values()], which, written)
+        minutes, later = [each[0] for each in found.values()], np.zeros(len(rows), np.int8)
+        stamps.add_all(StampColumn(minutes, which.astype(np.int32), later, written))
         return rows

@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dwellsim.core.errors import InputError
@@ -18,18 +17,21 @@ from dwellsim.core.specs.calendar import from_unix_time
 from dwellsim.core.textfiles.drafts import check_new_folder, fill, new_folder
 from dwellsim.core.units import MINUTE, SECOND
 from dwellsim.examples import SCENARIO_FILE
-from dwellsim.messages.rows import NEVER, NOTHING, Interval, Labels, Rows, interval_rows
+from dwellsim.messages.rows import NEVER, Interval, Labels, Rows, interval_rows
 from dwellsim.runs.folder import COMPLETE, Run, open_run
 from dwellsim.runs.logs.advice import advice
+from dwellsim.runs.logs.coded_readings import CodedReadings, distinct_words, grouped
+from dwellsim.runs.logs.delivery_columns import SEQ
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.plan_only import plan_only_scenario
-from dwellsim.runs.logs.reading import Log, read_logs
+from dwellsim.runs.logs.reading import Log, read_coded_logs
 from dwellsim.runs.logs.sensor_entries import describe_sensors
 from dwellsim.runs.logs.sensor_types import OTHER
 from dwellsim.runs.people_table import people_rows
 from dwellsim.runs.record import blank_record, building_entities, flushed_record, opening_record
 from dwellsim.runs.sensor_table import sensor_rows
+from dwellsim.runs.tables import numpy_numbers
 from dwellsim.runs.writing import RunWriter
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.saving import scenario_text
@@ -61,17 +63,17 @@ def import_logs(
     people = list(scenario.spec.people) if scenario else []
     drawn = opening_record(scenario, 0)["sensors"] if scenario else {}
     types = {name: about["type"] for name, about in drawn.items()}
-    log = read_logs(files, date_order=date_order, timezone=timezone, people=people, types=types)
+    log = read_coded_logs(files, date_order, timezone, people, types)
     name = "".join(filter(str.isprintable, out.resolve().name)) or "log"
     with new_folder(out) as draft:
         _write(log, scenario, draft, name)
     return open_run(out)
 
 
-def _write(log: Log, plan: Scenario | None, out: Path, name: str) -> None:
+def _write(log: Log[CodedReadings], plan: Scenario | None, out: Path, name: str) -> None:
     """Write the run, which spans the whole minutes that hold its readings and activities."""
-    time = log.readings["time"].cast(pa.int64()).to_numpy()
-    starts, ends = (log.activities[edge].cast(pa.int64()).to_numpy() for edge in _EDGES)
+    time = log.readings.time
+    starts, ends = (numpy_numbers(log.activities[edge]) for edge in _EDGES)
     origin = int(starts.min(initial=time[0])) // MINUTE * MINUTE
     length = -(-int(ends.max(initial=time[-1] + 1)) // MINUTE) * MINUTE - origin
     files = [file.name for file in log.files]
@@ -94,7 +96,7 @@ def _write(log: Log, plan: Scenario | None, out: Path, name: str) -> None:
         places = {names[each]: place for each, place in log.places.items()}
         writer.add(sensor_rows(sensors, plan, places))
         counts: Counter[str] = Counter(dict.fromkeys(sensors, 0))
-        for rows in _readings(log.readings, time - origin, names, sensors, counts):
+        for rows in _readings(log.readings, origin, names, sensors, counts):
             writer.add(rows)
             writer.flush()
         record |= flushed_record(writer, length)
@@ -121,7 +123,7 @@ def _untyped(sensors: dict[str, dict[str, Any]]) -> list[str]:
     return listed(heading, names)
 
 
-def _against_plan(log: Log, plan: Scenario, names: dict[str, str]) -> list[str]:
+def _against_plan(log: Log[CodedReadings], plan: Scenario, names: dict[str, str]) -> list[str]:
     missing = [name for name in log.sensors if names[name] not in plan.spec.sensors]
     renamed = [f"{name} as {names[name]}" for name in log.sensors if names[name] != name]
     return [
@@ -138,23 +140,29 @@ def _intervals(activities: pa.Table, origin: int) -> Iterator[Interval]:
 
 
 def _readings(
-    table: pa.Table,
-    time: NDArray[np.int64],
+    readings: CodedReadings,
+    origin: int,
     names: dict[str, str],
     sensors: dict[str, dict[str, Any]],
     counts: Counter[str],
 ) -> Iterator[Rows]:
     """The rows, in parts. It keeps each sensor's number of readings up to date in `counts`."""
-    words = list(names.values())
-    usual = pa.array([next(iter(sensors[name]["properties"])) for name in words])
+    time, contents = readings.time, readings.contents
+    usual = {name: next(iter(sensors[names[name]]["properties"])) for name in names}
+    texts = {
+        "sensor": distinct_words([names.get(each.sensor) for each in contents]),
+        "property": distinct_words([each.property or usual.get(each.sensor) for each in contents]),
+        "text": distinct_words([each.text for each in contents]),
+        "cause": distinct_words([each.cause for each in contents]),
+    }
     first = 0
     while first < len(time):  # the rows of one instant stay in one part
         last = int(time.searchsorted(time[min(first + _PART_ROWS, len(time)) - 1], "right"))
-        part, times = table[first:last], time[first:last]
-        sensor = pc.index_in(part["sensor"], pa.array(list(names))).to_numpy()
-        properties = _labels(pc.coalesce(part["property"], usual.take(sensor)))
-        seq, order = np.empty(len(times), np.int64), sensor.argsort(kind="stable")
-        given = part["seq"].to_numpy() if "seq" in part.column_names else None
+        codes, times = readings.code[first:last], time[first:last] - origin
+        columns: dict[str, Any] = {n: Labels(t.codes[codes], t.words) for n, t in texts.items()}
+        delivery = {name: column[first:last] for name, column in readings.delivery.items()}
+        (sensor, words), properties = columns["sensor"], columns["property"]
+        seq, order, given = np.empty(len(times), np.int64), grouped(sensor), delivery.pop(SEQ, None)
         for rows in np.split(order, np.flatnonzero(np.diff(sensor[order])) + 1):
             name = words[sensor[rows[0]]]
             if given is None:
@@ -162,14 +170,11 @@ def _readings(
                 counts[name] = int(seq[rows[-1]]) + 1
             else:
                 seq[rows] = given[rows]
-                counts[name] += len(np.unique(seq[rows]))
-        columns: dict[str, Any] = {"sensor": Labels(sensor, words), "seq": seq}
-        columns |= {"value": part["value"].to_numpy(), "text": _labels(part["text"])}
-        columns |= {"property": properties, "cause": _labels(part["cause"])}
+                counts[name] += 1 + int(np.count_nonzero(np.diff(np.sort(seq[rows]))))
+        columns |= {"seq": seq, "value": readings.values[codes]}
         columns |= dict.fromkeys(("time", "reported", "received"), times)
-        for name in {"reported", "received"} & set(part.column_names):
-            delay = pc.subtract(part[name], part["time"]).cast(pa.int64())
-            columns[name] = pc.add(delay, times).fill_null(NEVER).to_numpy()
+        for name, delay in delivery.items():
+            columns[name] = np.where(delay == NEVER, NEVER, times + delay)
         yield Rows("readings", columns)
         first = last
 
@@ -178,13 +183,11 @@ def _numbered(time: NDArray[np.int64], properties: NDArray[Any]) -> NDArray[np.i
     """The `seq` of one sensor's rows. Rows of one instant share one, until a property repeats."""
     if (properties == properties[0]).all():
         return np.arange(len(time))
+    instants = np.append(0, np.cumsum(np.diff(time) != 0))
+    if np.diff(np.sort(instants * (int(properties.max()) + 1) + properties)).all():
+        return instants
     starts, seen, before = [], set[int](), None
     for instant, name in zip(time.tolist(), properties.tolist(), strict=True):
         starts.append(instant != before or name in seen)
         seen, before = {name} if starts[-1] else seen | {name}, instant
     return np.cumsum([0, *starts[1:]], dtype=np.int64)
-
-
-def _labels(column: pa.ChunkedArray) -> Labels:
-    coded = column.combine_chunks().dictionary_encode()
-    return Labels(coded.indices.fill_null(NOTHING).to_numpy(), coded.dictionary.to_pylist())

@@ -1,22 +1,33 @@
 """How the rows of a log are laid out: as CASAS writes them, or under a heading row."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Protocol
 
 from dwellsim.core.errors import InputError, SourceLocation, quoted
-from dwellsim.core.specs.stamps import STAMP, UNIX, Minute, split_stamp, whole_stamp
+from dwellsim.core.specs.stamps import (
+    NOWHERE,
+    STAMP,
+    UNIX,
+    Minute,
+    Span,
+    split_stamp,
+    stamp_spans,
+    whole_stamp,
+    whole_stamp_spans,
+)
 from dwellsim.core.textfiles.tables import (
     BROKEN_CELL,
     MISSING,
+    cell_spans,
     cells_of,
     check_width,
     heading,
     separator_of,
 )
 from dwellsim.runs.logs.cells import BETWEEN_AREAS, STATES, RowCells, is_value
-from dwellsim.runs.logs.delivery_columns import delivery_columns
+from dwellsim.runs.logs.delivery_columns import delivery_columns, delivery_spans
 
 LABEL_HEADINGS = ("activity", "label", "annotation")
 HEADINGS = {
@@ -42,23 +53,33 @@ class LogLayout(Protocol):
 
     #: What the summary calls it.
     form: str
+    #: How many texts the rest of a line consists of.
+    parts: int
 
-    def split(self, line: str) -> tuple[Minute, float, Hashable]:
+    def split(self, line: str) -> tuple[Minute, float, tuple[str, ...]]:
         """A line's minute, its seconds and the rest. Raises ValueError with what is wrong."""
 
-    def cells(self, rest: Any) -> RowCells: ...
+    def spans(self, line: str) -> list[Span]:
+        """Where `split` finds the parts of the time, and then the rest. Raises ValueError."""
+
+    def cells(self, rest: tuple[str, ...]) -> RowCells: ...
 
 
 class BareLayout:
     """The layout without headings: the time, the sensor, the value, and perhaps a label."""
 
-    form = "CASAS"
+    form, parts = "CASAS", 1
 
-    def split(self, line: str) -> tuple[Minute, float, str]:
-        return split_stamp(line)
+    def split(self, line: str) -> tuple[Minute, float, tuple[str, ...]]:
+        minute, seconds, rest = split_stamp(line)
+        return minute, seconds, (rest.removesuffix("\n"),)
 
-    def cells(self, rest: str) -> RowCells:
-        sensor, value, *label = [*_bare_cells(rest), "", ""]
+    def spans(self, line: str) -> list[Span]:
+        spans, end = stamp_spans(line)
+        return [*spans, (end, len(line))]
+
+    def cells(self, rest: tuple[str, ...]) -> RowCells:
+        sensor, value, *label = [*_bare_cells(*rest), "", ""]
         return RowCells(sensor, value, " ".join(label))
 
 
@@ -73,8 +94,8 @@ class AreaLayout(BareLayout):
     def __init__(self, names: int) -> None:
         self.names = names
 
-    def cells(self, rest: str) -> RowCells:
-        cells = _bare_cells(rest)
+    def cells(self, rest: tuple[str, ...]) -> RowCells:
+        cells = _bare_cells(*rest)
         if len(cells) <= self.names or (
             not is_value(cells[self.names]) and any(map(is_value, cells[1 : self.names]))
         ):
@@ -92,8 +113,8 @@ class MarkLayout(BareLayout):
 
     form = "labels with begin and end"
 
-    def cells(self, rest: str) -> RowCells:
-        return RowCells("no sensor", "no value", " ".join(_bare_cells(rest)))
+    def cells(self, rest: tuple[str, ...]) -> RowCells:
+        return RowCells("no sensor", "no value", " ".join(_bare_cells(*rest)))
 
 
 def _bare_cells(rest: str) -> list[str]:
@@ -138,6 +159,8 @@ def _names_in(cells: list[str]) -> int:
 class HeadedLayout:
     """The layout with a heading row, which names the columns in any order."""
 
+    parts = 6
+
     def __init__(
         self, headings: list[str], separator: str, columns: dict[str, int], below: Sequence[str]
     ) -> None:
@@ -168,6 +191,17 @@ class HeadedLayout:
         if cut_short:
             raise ValueError("it ends before its value.")
         return minute, seconds, tuple([cells[column] for column in self.what])
+
+    def spans(self, line: str) -> list[Span]:
+        """They are followed by those of `delivery_spans`."""
+        cells = cell_spans(line, self.separator)
+        check_width([line[start:end] for start, end in cells[self.width :]], 0)
+        if len(cells) < self.least:
+            raise ValueError("it ends before its value.")
+        cells += [NOWHERE] * (self.width + 1 - len(cells))
+        time = whole_stamp_spans(line, *[cells[column] for column in self.when])
+        delivery = delivery_spans(line, cells, self.delivery, self.when[-1])
+        return [*time, *[cells[column] for column in self.what], *delivery]
 
     def cells(self, rest: tuple[str, ...]) -> RowCells:
         sensor, value, text, label, name, agent = rest

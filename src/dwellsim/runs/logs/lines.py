@@ -32,6 +32,19 @@ class NumberedLines(NamedTuple):
         return NumberedLines(self.text.filter(wanted), self.number[wanted])
 
 
+class LineBlock(NamedTuple):
+    """Consecutive lines of a file in UTF-8, with their line ends."""
+
+    data: NDArray[np.uint8]
+    #: Where each line starts in `data`, and where the last one ends.
+    starts: NDArray[np.int32]
+    #: The number of its first line.
+    first: int
+
+    def line(self, row: int) -> str:
+        return self.data[self.starts[row] : self.starts[row + 1]].tobytes().decode()
+
+
 @contextmanager
 def _text_of(path: Path) -> Iterator[IO[str]]:
     """The file's text. A byte that is not UTF-8 spoils only its own row."""
@@ -82,29 +95,38 @@ class LineReader:
     def below(self, path: Path, above: int) -> NumberedLines:
         """The lines after the first `above`, other than empty ones and comments."""
         texts, numbers = [pa.array([], pa.large_string())], [np.zeros(0, np.int32)]
-        for block in self._blocks(path):
+        for block in self._texts(path):
             blank = pc.match_substring_regex(block.text, BLANK_LINE).to_numpy(False)
             kept = block.where(~blank & (block.number > above))
             texts.append(kept.text)
             numbers.append(kept.number)
         return NumberedLines(pa.concat_arrays(texts), np.concatenate(numbers))
 
-    def _blocks(self, path: Path) -> Iterator[NumberedLines]:
+    def blocks(self, path: Path) -> Iterator[LineBlock]:
         first = 1
         with _text_of(path) as stream:
-            while block := stream.read(_BLOCK) + stream.readline(limits.LINE + 1):
-                whole = pa.array([block.removesuffix("\n")], pa.large_string())
-                text = pc.split_pattern(whole, "\n").flatten()
-                for row in np.flatnonzero(pc.utf8_length(text).to_numpy() > limits.LINE):
-                    raise InputError.at(SourceLocation(str(path), first + int(row)), OVERLONG)
-                self.lines_left -= len(text)
-                self.characters_left -= len(block)
+            while text := stream.read(_BLOCK) + stream.readline(limits.LINE + 1):
+                data = np.frombuffer(text.encode(), np.uint8)
+                starts = np.flatnonzero(data[:-1] == ord("\n")) + 1
+                block = LineBlock(data, np.r_[0, starts, len(data)].astype(np.int32), first)
+                for row in np.flatnonzero(np.diff(block.starts) > limits.LINE).tolist():
+                    if len(block.line(row).removesuffix("\n")) > limits.LINE:
+                        raise InputError.at(SourceLocation(str(path), first + row), OVERLONG)
+                self.lines_left -= len(starts) + 1
                 if self.lines_left < 0:
                     raise _too_long(path, f"{limits.LOG_ROWS:,} lines")
-                if self.characters_left < 0:
-                    raise _too_long(path, f"{limits.LOG_CHARACTERS:,} characters")
-                yield NumberedLines(text, np.arange(first, first + len(text), dtype=np.int32))
-                first += len(text)
+                yield block
+                first += len(starts) + 1
+
+    def _texts(self, path: Path) -> Iterator[NumberedLines]:
+        for block in self.blocks(path):
+            text = block.data.tobytes().decode()
+            self.characters_left -= len(text)
+            if self.characters_left < 0:
+                raise _too_long(path, f"{limits.LOG_CHARACTERS:,} characters")
+            whole = pa.array([text.removesuffix("\n")], pa.large_string())
+            lines = pc.split_pattern(whole, "\n").flatten()
+            yield NumberedLines(lines, np.arange(len(lines), dtype=np.int32) + block.first)
 
 
 def _too_long(path: Path, limit: str) -> InputError:

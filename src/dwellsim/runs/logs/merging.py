@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from dwellsim.core import limits
@@ -14,14 +13,15 @@ from dwellsim.core.errors import InputError, SourceLocation, counted, quoted
 from dwellsim.core.specs import LONGEST
 from dwellsim.core.units import DAY
 from dwellsim.core.values import state_number
-from dwellsim.messages.rows import NEVER
 from dwellsim.runs.logs.activities import (
     LabelledActivity,
     activities_from_labels,
     activities_from_marks,
+    deciding_rows,
     is_activity,
 )
 from dwellsim.runs.logs.cells import DURING, RowContent
+from dwellsim.runs.logs.coded_readings import CodedReadings, grouped
 from dwellsim.runs.logs.delivery_columns import DEFAULTS, SEQ
 from dwellsim.runs.logs.facts import SensorFacts
 from dwellsim.runs.logs.label_owners import label_owners
@@ -58,17 +58,18 @@ class MergedRows:
         self.paths, self.contents, self.notes = paths, contents, notes
         sizes = [len(part.time) for part in parts]
         self.file = np.repeat(np.arange(len(parts), dtype=np.int32), sizes)
-        self.time = np.concatenate([part.time for part in parts])
-        self.code = np.concatenate([part.content for part in parts])
-        self.line = np.concatenate([part.line for part in parts])
+        self.time = _joined([part.time for part in parts])
+        self.code = _joined([part.content for part in parts])
+        self.line = _joined([part.line for part in parts])
         self.delivery = {
-            name: np.concatenate(
+            name: _joined(
                 [part.delivery.get(name, np.full(len(part.time), default)) for part in parts]
             )
             for name, default in DEFAULTS.items()
             if any(name in part.delivery for part in parts)
         }
-        self._keep(self.time.argsort(kind="stable"))
+        if (self.time[1:] < self.time[:-1]).any():
+            self._keep(self.time.argsort(kind="stable"))
         self.reported: dict[str, ReportedValues] = defaultdict(ReportedValues)
         #: The contents that rows have, from the one that comes most often.
         counts = np.bincount(self.code)
@@ -77,7 +78,8 @@ class MergedRows:
     def _keep(self, rows: NDArray[np.intp]) -> None:
         self.time = self.time[rows]
         self.code, self.line, self.file = self.code[rows], self.line[rows], self.file[rows]
-        self.delivery = {name: column[rows] for name, column in self.delivery.items()}
+        for name, column in self.delivery.items():
+            self.delivery[name] = column[rows]
 
     def place(self, row: int) -> SourceLocation:
         return SourceLocation(str(self.paths[self.file[row]]), int(self.line[row]))
@@ -116,6 +118,8 @@ class MergedRows:
 
     def drop_repeats(self) -> None:
         """Drop the rows that another file has too. Repeats within one file are kept."""
+        if len(self.paths) < 2:
+            return
         tied = self.time[1:][(np.diff(self.time) == 0) & (np.diff(self.file) != 0)]
         if not len(tied):
             return
@@ -174,7 +178,7 @@ class MergedRows:
         state = np.array([_state(each) for each in self.contents], np.float64)
         sensor = np.array([numbers.get(each.sensor, -1) for each in self.contents], np.int32)
         rows = np.flatnonzero(((sensor >= 0) & ~np.isnan(state))[self.code])
-        rows = rows[sensor[self.code[rows]].argsort(kind="stable")]
+        rows = rows[grouped(sensor[self.code[rows]])]
         for own in np.split(rows, np.flatnonzero(np.diff(sensor[self.code[rows]])) + 1):
             if len(own):
                 yield names[sensor[self.code[own[0]]]], own, state[self.code[own]] == 1
@@ -233,9 +237,9 @@ class MergedRows:
                 for c in self.contents
             ]
         )
-        return activities_from_labels(
-            ((int(self.time[r]), self.contents[self.code[r]]) for r in rows), people
-        )
+        rows = rows[deciding_rows(self.code[rows], self.contents, people)]
+        contents = map(self.contents.__getitem__, self.code[rows].tolist())
+        return activities_from_labels(zip(self.time[rows].tolist(), contents, strict=True), people)
 
     def times_of(self, sensors: Collection[str], only_active: bool = False) -> NDArray[np.int64]:
         """The times of these sensors' readings, or of those that say ON or OPEN."""
@@ -247,24 +251,17 @@ class MergedRows:
     def _rows(self, wanted: list[bool]) -> NDArray[np.int64]:
         return np.flatnonzero(np.array(wanted)[self.code])
 
-    def readings(self, clock: pa.DataType) -> pa.Table:
-        values = np.array([content.value for content in self.contents])
-        columns = {"value": pa.array(values, mask=np.isnan(values))}
-        for name in ("sensor", "text", "property", "cause"):
-            columns[name] = pa.array([getattr(each, name) for each in self.contents], pa.string())
-        table = pa.table(columns).select(["sensor", "value", "text", "property", "cause"])
-        table = table.take(self.code).add_column(0, "time", pa.array(self.time, clock))
-        for name, column in self.delivery.items():
-            if name != SEQ:
-                times = pa.array(self.time + column, clock, mask=column == NEVER)
-                table = table.append_column(name, times)
-            elif _names_readings(numbered := table.append_column(name, pa.array(column))):
-                table = numbered
-            else:
-                self.notes.add(
-                    RENUMBERED, SourceLocation(str(self.paths[0])), "are they of several runs?"
-                )
-        return table
+    def readings(self) -> CodedReadings:
+        found = CodedReadings(self.time, self.code, self.contents, self.delivery)
+        if SEQ in self.delivery and not found.seq_names_readings():
+            del found.delivery[SEQ]
+            place = SourceLocation(str(self.paths[0]))
+            self.notes.add(RENUMBERED, place, "are they of several runs?")
+        return found
+
+
+def _joined(columns: list[NDArray[Any]]) -> NDArray[Any]:
+    return columns[0] if len(columns) == 1 else np.concatenate(columns)
 
 
 def _by_facts(facts: SensorFacts, said: ReportedValues) -> str | None:
@@ -288,16 +285,3 @@ def _first_alike(*keys: NDArray[Any]) -> NDArray[np.intp]:
     firsts = np.empty_like(order)
     firsts[order] = order[starts][starts.cumsum() - 1]
     return firsts
-
-
-def _names_readings(table: pa.Table) -> bool:
-    """Whether the rows with one sensor and seq are at one time, and have a property each."""
-    sensor, name = (
-        table[key].combine_chunks().dictionary_encode("encode").indices.to_numpy()
-        for key in ("sensor", "property")
-    )
-    seq, time = table[SEQ].to_numpy(), table["time"].to_numpy()
-    order = np.lexsort((name, seq, sensor))
-    one_reading = (np.diff(sensor[order]) == 0) & (np.diff(seq[order]) == 0)
-    clash = (np.diff(name[order]) == 0) | (np.diff(time[order]) != np.timedelta64(0))
-    return bool(seq.min() >= 0 and not (one_reading & clash).any())

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
@@ -19,6 +20,7 @@ from dwellsim.runs.logs.aras import read_days
 from dwellsim.runs.logs.areas import name_by_areas
 from dwellsim.runs.logs.categorising import GivenCategory, activity_table
 from dwellsim.runs.logs.clock_changes import check_clock_changes
+from dwellsim.runs.logs.coded_readings import CodedReadings
 from dwellsim.runs.logs.facts import NO_FACTS, SensorFacts
 from dwellsim.runs.logs.interval_layouts import IntervalLayout
 from dwellsim.runs.logs.interval_sets import (
@@ -46,15 +48,16 @@ from dwellsim.runs.logs.wide_layouts import WideLayout
 from dwellsim.runs.sensor_table import SensorPlace
 
 _NOTICING_PEOPLE = (MOTION, "contact", "pressure")
+_Readings = TypeVar("_Readings")
 
 
 @dataclass(frozen=True)
-class Log:
+class Log(Generic[_Readings]):
     """A real home's log, read and merged."""
 
     #: time, sensor, value, text, and the property and cause if a column gave them. In time order.
     #: It also has seq, reported and received, if a file has them.
-    readings: pa.Table
+    readings: _Readings
     #: agent, activity, start_time, end_time, depth, category. In order of their starts.
     activities: pa.Table
     #: Each sensor's type, such as motion or contact, as far as the files and its values tell.
@@ -78,18 +81,31 @@ def read_logs(
     timezone: str = "UTC",
     people: Sequence[str] = (),
     types: Mapping[str, str] | None = None,
-) -> Log:
+) -> Log[pa.Table]:
     """Read the files of one log, or their folder. They may be in any order.
 
     Times with no offset are in `timezone`. A label may start with the name of one of `people`.
     `types` gives the type of each sensor that is known, for example from a plan.
     """
+    log = read_coded_logs(files, date_order, timezone, people, types or {})
+    table = log.readings.table(pa.timestamp("us", log.timezone))
+    return Log(**vars(log) | {"readings": table})
+
+
+def read_coded_logs(
+    files: Sequence[Path | str],
+    date_order: str | None,
+    timezone: str,
+    people: Sequence[str],
+    types: Mapping[str, str],
+) -> Log[CodedReadings]:
+    """As `read_logs`, in less memory."""
     if date_order not in (None, *DATE_ORDERS):
         raise InputError.at(Option.DATE_ORDER, unknown("order", str(date_order), DATE_ORDERS))
     with at_option(Option.TIMEZONE):
         timezone = check_timezone(timezone)
     found = log_files([Path(file) for file in files])
-    data_set = _DataSet(LogReader(date_order, ZoneInfo(timezone), LogNotes()), people, types or {})
+    data_set = _DataSet(LogReader(date_order, ZoneInfo(timezone), LogNotes()), people, types)
     data_set.read(found)
     reader, clock = data_set.reader, pa.timestamp("us", timezone)
     merged = data_set.merged()
@@ -101,7 +117,7 @@ def read_logs(
     activities = activity_table(data_set.all_activities(merged), given, clock)
     merged.check_motion(sensors)
     data_set.tables.note_unmatched()
-    readings = merged.readings(clock)
+    readings = merged.readings()
     return Log(
         readings=readings,
         activities=activities,

@@ -1,8 +1,7 @@
 """Reads one file of a log into columns, and notes each row that cannot be read."""
 
-from array import array
-from collections.abc import Hashable, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -16,12 +15,13 @@ from dwellsim.core.specs.dates import UnclearDate
 from dwellsim.core.specs.stamps import AmbiguousRows, ParsedTimes, StampParser, undated
 from dwellsim.core.textfiles.tables import HEAD, has_decimal_commas, is_blank
 from dwellsim.core.values import state_number
-from dwellsim.runs.logs.cells import RowContent, content
+from dwellsim.runs.logs.cells import RowContent
 from dwellsim.runs.logs.delivery_columns import DeliveryColumns
 from dwellsim.runs.logs.facts import SensorFacts
 from dwellsim.runs.logs.layouts import FORM, HeadedLayout, LogLayout, is_row, layout_of
 from dwellsim.runs.logs.lines import LineReader, first_characters
 from dwellsim.runs.logs.notes import LogNotes
+from dwellsim.runs.logs.row_collector import RowCollector
 
 UNREADABLE, TITLES = "Rows that cannot be read", "Lines above the first row, taken for a title"
 UNUSED = "Files with columns that are not imported"
@@ -67,11 +67,8 @@ class LogReader:
         file, first = str(path), len(self.contents)
         self.first_fault = None
         unreadable = self.notes.counts[UNREADABLE]
-        known: dict[Hashable, int] = {}
-        stamps, content_of, line_of = StampParser(), array("i"), array("i")
         commas = has_decimal_commas(first_characters(path, SAMPLE))
-        lines = self.lines.one_by_one(path)
-        head = list(islice(lines, HEAD))
+        head = list(islice(LineReader().one_by_one(path), HEAD))
         layout, above = layout_of(head, file)
         headed = layout if isinstance(layout, HeadedLayout) else None
         self.note_titles(head[:above], file, headed=bool(headed))
@@ -79,39 +76,26 @@ class LogReader:
         self.ours &= bool(headed and headed.ours)
         if headed and headed.unused:
             self.notes.add(UNUSED, SourceLocation(file, above), ", ".join(headed.unused))
-        deliveries = None
-        if headed and headed.delivery:
-            deliveries = DeliveryColumns(headed.delivery, headed.when[-1])
-        for number, line in enumerate(chain(head[above:], lines), above + 1):
-            try:
-                minute, seconds, rest = layout.split(line)
-                if (code := known.get(rest)) is None:
-                    self.contents.append(content(layout.cells(rest), commas))
-                    code = known[rest] = len(self.contents) - 1
-                if deliveries and headed:
-                    deliveries.add(headed.row)
-            except ValueError as error:
-                if not is_blank(line):
-                    self._note_unreadable(file, number, str(error))
-                continue
-            stamps.add(minute, seconds)
-            content_of.append(code)
-            line_of.append(number)
+        found = RowCollector(layout, self.contents, commas)
+        for block in self.lines.blocks(path):
+            for number, fault in found.add(block, above):
+                self._note_unreadable(file, number, fault)
+        stamps, line_of, deliveries = found.stamps, found.line_of, found.deliveries
         times = self.times(stamps, line_of, file)
         for row, fault in times.faults.items():
             self._note_unreadable(file, line_of[row], fault)
         if not len(times.rows):
             raise self._no_rows(file)
-        codes = np.asarray(content_of)[times.rows]
-        if not any(stamps.seconds):
+        codes = np.asarray(found.content_of)[times.rows]
+        if not np.asarray(stamps.seconds).any():
             self._note_rounding(codes, SourceLocation(file, line_of[0]))
         if all(each.text is None and each.value != each.value for each in self.contents[first:]):
             raise InputError.at(SourceLocation(file, line_of[0]), f"no row has a value. {FORM}")
         delivery = self._delivery(deliveries, times, line_of, file) if deliveries else {}
         numbers = np.asarray(line_of)[times.rows]
         rows = len(codes) + self.notes.counts[UNREADABLE] - unreadable
-        found = LogRows(times.time, codes, numbers, times.local, times.ambiguous, delivery)
-        return found, layout, rows
+        read = LogRows(times.time, codes, numbers, times.local, times.ambiguous, delivery)
+        return read, layout, rows
 
     def account(
         self, file: str, form: str, rows: int, used: int, readings: int = 0, activities: int = 0

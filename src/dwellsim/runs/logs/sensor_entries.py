@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from dwellsim.core.values import state_number
+from dwellsim.runs.logs.coded_readings import CodedReadings
 from dwellsim.runs.logs.reading import Log
 from dwellsim.runs.record import opening_record
 from dwellsim.scenario import Scenario
@@ -12,16 +13,15 @@ from dwellsim.sensors.kinds import Sensor
 
 
 def describe_sensors(
-    log: Log, plan: Scenario | None, names: dict[str, str]
+    log: Log[CodedReadings], plan: Scenario | None, names: dict[str, str]
 ) -> dict[str, dict[str, Any]]:
     """The entry of each sensor, under its name in `names`. A plan's type wins over a guess."""
     drawn = opening_record(plan, 0)["sensors"] if plan else {}
     properties: dict[str, set[str | None]] = defaultdict(set)
     texts: dict[str, set[str | None]] = defaultdict(set)
-    keys = ["sensor", "property", "text"]
-    for row in log.readings.group_by(keys, use_threads=False).aggregate([]).to_pylist():
-        properties[row["sensor"]].add(row["property"])
-        texts[row["sensor"]].add(row["text"])
+    for content in log.readings.used_contents():
+        properties[content.sensor].add(content.property)
+        texts[content.sensor].add(content.text)
     found: dict[str, dict[str, Any]] = {}
     for name, kind in log.sensors.items():
         about = drawn.get(names[name]) or _of_type(kind) | {"room": log.places[name].room}
