@@ -255,7 +255,7 @@ def _instants(
 def newest_first(time: NDArray[np.float64] | NDArray[np.int64]) -> bool:
     """Whether the file runs backwards. If so, even rows of one instant are in reverse order."""
     back, on = np.count_nonzero(time[1:] < time[:-1]), np.count_nonzero(time[1:] > time[:-1])
-    return bool(back > max(on, 1))
+    return int(back) > max(int(on), 1)
 
 
 def _put_in_sequence(

@@ -1,11 +1,10 @@
 """Says what a log's files leave open about its sensors and labels, and how to give it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from dwellsim.core.categories import CATEGORIES
 from dwellsim.runs.logs.notes import listed
-from dwellsim.runs.logs.reading import Log
+from dwellsim.runs.logs.reading import CodedLog
 
 _FOR_ROOMS = (
     "To give rooms, import the log with a CSV file that is headed sensor,room. It may have the "
@@ -17,7 +16,7 @@ _FOR_CATEGORIES = (
 )
 
 
-def advice(log: Log[Any], unplanned: Sequence[str]) -> list[str]:
+def advice(log: CodedLog, unplanned: Sequence[str]) -> list[str]:
     """The notes on rooms and categories. `unplanned` are the sensors that no plan places."""
     on_rooms = listed("Sensors with no room", [n for n in unplanned if not log.places[n].room])
     guessed = [f"{n} in {log.places[n].room}" for n in unplanned if n in log.guessed_rooms]

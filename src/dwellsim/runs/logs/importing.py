@@ -25,7 +25,7 @@ from dwellsim.runs.logs.delivery_columns import SEQ
 from dwellsim.runs.logs.names import spellings
 from dwellsim.runs.logs.notes import listed
 from dwellsim.runs.logs.plan_only import plan_only_scenario
-from dwellsim.runs.logs.reading import Log, read_coded_logs
+from dwellsim.runs.logs.reading import CodedLog, read_coded_logs
 from dwellsim.runs.logs.sensor_entries import describe_sensors
 from dwellsim.runs.logs.sensor_types import OTHER
 from dwellsim.runs.people_table import people_rows
@@ -70,7 +70,7 @@ def import_logs(
     return open_run(out)
 
 
-def _write(log: Log[CodedReadings], plan: Scenario | None, out: Path, name: str) -> None:
+def _write(log: CodedLog, plan: Scenario | None, out: Path, name: str) -> None:
     """Write the run, which spans the whole minutes that hold its readings and activities."""
     time = log.readings.time
     starts, ends = (numpy_numbers(log.activities[edge]) for edge in _EDGES)
@@ -123,7 +123,7 @@ def _untyped(sensors: dict[str, dict[str, Any]]) -> list[str]:
     return listed(heading, names)
 
 
-def _against_plan(log: Log[CodedReadings], plan: Scenario, names: dict[str, str]) -> list[str]:
+def _against_plan(log: CodedLog, plan: Scenario, names: dict[str, str]) -> list[str]:
     missing = [name for name in log.sensors if names[name] not in plan.spec.sensors]
     renamed = [f"{name} as {names[name]}" for name in log.sensors if names[name] != name]
     return [

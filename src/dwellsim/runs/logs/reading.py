@@ -52,8 +52,8 @@ _Readings = TypeVar("_Readings")
 
 
 @dataclass(frozen=True)
-class Log(Generic[_Readings]):
-    """A real home's log, read and merged."""
+class _MergedLog(Generic[_Readings]):
+    """A log, whatever the form of its readings."""
 
     #: time, sensor, value, text, and the property and cause if a column gave them. In time order.
     #: It also has seq, reported and received, if a file has them.
@@ -74,6 +74,14 @@ class Log(Generic[_Readings]):
     account: list[str] = field(default_factory=list)
 
 
+class Log(_MergedLog[pa.Table]):
+    """A real home's log, read and merged."""
+
+
+class CodedLog(_MergedLog[CodedReadings]):
+    """A log whose readings are not yet a table, and so take less memory."""
+
+
 def read_logs(
     files: Sequence[Path | str],
     *,
@@ -81,7 +89,7 @@ def read_logs(
     timezone: str = "UTC",
     people: Sequence[str] = (),
     types: Mapping[str, str] | None = None,
-) -> Log[pa.Table]:
+) -> Log:
     """Read the files of one log, or their folder. They may be in any order.
 
     Times with no offset are in `timezone`. A label may start with the name of one of `people`.
@@ -98,7 +106,7 @@ def read_coded_logs(
     timezone: str,
     people: Sequence[str],
     types: Mapping[str, str],
-) -> Log[CodedReadings]:
+) -> CodedLog:
     """As `read_logs`, in less memory."""
     if date_order not in (None, *DATE_ORDERS):
         raise InputError.at(Option.DATE_ORDER, unknown("order", str(date_order), DATE_ORDERS))
@@ -118,7 +126,7 @@ def read_coded_logs(
     merged.check_motion(sensors)
     data_set.tables.note_unmatched()
     readings = merged.readings()
-    return Log(
+    return CodedLog(
         readings=readings,
         activities=activities,
         sensors=sensors,

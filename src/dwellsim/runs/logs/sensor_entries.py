@@ -4,8 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from dwellsim.core.values import state_number
-from dwellsim.runs.logs.coded_readings import CodedReadings
-from dwellsim.runs.logs.reading import Log
+from dwellsim.runs.logs.reading import CodedLog
 from dwellsim.runs.record import opening_record
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.catalogue import SensorCatalogue
@@ -13,7 +12,7 @@ from dwellsim.sensors.kinds import Sensor
 
 
 def describe_sensors(
-    log: Log[CodedReadings], plan: Scenario | None, names: dict[str, str]
+    log: CodedLog, plan: Scenario | None, names: dict[str, str]
 ) -> dict[str, dict[str, Any]]:
     """The entry of each sensor, under its name in `names`. A plan's type wins over a guess."""
     drawn = opening_record(plan, 0)["sensors"] if plan else {}
