@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dwellsim.runs.tables import arrow_numbers, arrow_texts, numpy_numbers
+from dwellsim.runs.tables import arrow_numbers, arrow_texts, first_rows, numbered, numpy_numbers
 
 NULL = pa.nulls(1, pa.string())
 
@@ -52,6 +52,14 @@ def coded(column: pa.Array | pa.ChunkedArray) -> Coded:
 def each_once(words: pa.Array) -> Coded:
     """The column that has a word for each row."""
     return Coded(np.arange(len(words), dtype=np.int32), words)
+
+
+def distinct_rows(*columns: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """The first row with each combination of these codes, and which of those each row is like."""
+    which = np.zeros(len(columns[0]), np.int32)
+    for codes in columns:
+        which = numbered(arrow_numbers(codes.astype(np.int64) * len(which) + which))
+    return first_rows(which), which
 
 
 def scalar(text: str) -> pa.Scalar:

@@ -1,12 +1,11 @@
-"""Exports with a line for each reading: CSV, JSON Lines and Linac's payloads."""
+"""Exports with a line for each reading: CSV and JSON Lines."""
 
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import tzinfo
 from functools import partial
-from itertools import groupby
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,8 +14,7 @@ from numpy.typing import NDArray
 
 from dwellsim.export import incidents, text_tables
 from dwellsim.export.coded import Coded
-from dwellsim.export.job import ARRIVED, ExportJob, ExportJobs, shown
-from dwellsim.export.linac_payload import linac_payload
+from dwellsim.export.job import ExportJob, ExportJobs, shown
 from dwellsim.export.ordered_readings import ReadingColumns, ordered_readings
 from dwellsim.export.text_columns import (
     Piece,
@@ -35,7 +33,6 @@ from dwellsim.export.text_columns import (
 from dwellsim.messages.rows import NEVER
 from dwellsim.runs.tables import arrow_texts
 
-_ORDER = "ORDER BY time, sensor, seq, property"
 _TIMES = ("time", "reported", "received")
 _TRUTH = ("category", *incidents.COLUMNS)
 _CSV_COLUMNS = (
@@ -127,8 +124,8 @@ def write_jsonl(jobs: ExportJobs, file: TextIO) -> None:
         keys = json.dumps(dict(job.tag.keys), ensure_ascii=False)[:-1] + ", " * bool(job.tag.keys)
         truth = _GroundTruth(job)
         for rows in ordered_readings(job.run, lost=True):
-            values: list[Piece] = [rows.property.mapped(json_strings), ": ", _json_values(rows)]
-            if len(starts := rows.starts()) < len(rows.time):
+            values: list[Piece] = [rows.property.mapped(json_strings), ": ", json_values(rows)]
+            if len(starts := rows.starts(rows.reported, rows.received)) < len(rows.time):
                 values, rows = [joined_rows(joined(values), starts, ", ")], rows.at(starts)
             texts = {"sensor": rows.sensor, "cause": rows.cause} | truth.of(rows)
             pieces: dict[str, list[Piece]] = {
@@ -140,26 +137,7 @@ def write_jsonl(jobs: ExportJobs, file: TextIO) -> None:
             write_lines(file, [keys, *line, '"values": {', *values, "}}"])
 
 
-def _json_values(rows: ReadingColumns) -> Coded:
+def json_values(rows: ReadingColumns) -> Coded:
     """Each row's number, or else its text."""
     numbers = number_texts(rows.value, spell=lambda value: json.dumps(shown(value, None)))
     return rows.text.mapped(json_strings).where(np.isnan(rows.value), numbers)
-
-
-def readings(job: ExportJob, source: str, *more: str) -> Iterator[tuple[Any, ...]]:
-    """Each reading as (sensor, seq, cause, *more, values). `source` and `more` are SQL."""
-    columns = f"sensor, seq, cause, {', '.join(more)}, property, value, text"
-    rows = job.rows(f"SELECT {columns} FROM {source} {_ORDER}")
-    for head, parts in groupby(rows, key=lambda row: row[:-3]):
-        yield *head, {name: shown(value, text) for *_, name, value, text in parts}
-
-
-def write_linac(job: ExportJob, file: TextIO) -> None:
-    file.writelines(f"{payload}\n" for payload in linac_payloads(job))
-
-
-def linac_payloads(job: ExportJob) -> Iterator[str]:
-    sensors = job.run.sensors
-    local = "strftime(reported, '%Y-%m-%dT%H:%M:%S.%f')"
-    for sensor, *_, time, values in readings(job, ARRIVED, local):
-        yield linac_payload(time, sensors[sensor]["class"], sensor, values)

@@ -10,7 +10,7 @@ from dwellsim.core.errors import InputError, unknown
 from dwellsim.core.options import Option, mark
 from dwellsim.core.specs import parse_duration
 from dwellsim.core.textfiles.drafts import new_file, new_folder
-from dwellsim.export import casas, events, features, incidents, windows, xes
+from dwellsim.export import casas, events, features, incidents, linac, windows, xes
 from dwellsim.export.job import ExportJob, ExportJobs, FormatSettings
 from dwellsim.export.members import ManyRuns, members_of
 from dwellsim.options.model import takes
@@ -64,7 +64,7 @@ FORMATS = {
     "xes": ExportFormat(xes.write_xes, ".xes", ("events", "case", "lifecycle")),
     "ocel": ExportFormat(_write_ocel, "-ocel.json", ("events",)),
     "jsonl": ExportFormat(events.write_jsonl, ".jsonl"),
-    "linac": _file_for_each_run(events.write_linac, "-linac.jsonl", holds_incidents=False),
+    "linac": _file_for_each_run(linac.write_linac, "-linac.jsonl", holds_incidents=False),
 }
 _write_incidents = _of_one_run(incidents.write_incidents)
 

@@ -1,16 +1,34 @@
 """An object-centric event log for process mining, in the JSON of OCEL 2.0."""
 
 import json
-from collections.abc import Iterator, Mapping
-from itertools import count
-from typing import Any, NamedTuple, TextIO
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache, partial
+from itertools import chain
+from typing import NamedTuple, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from dwellsim.export.activity_places import find_activity_places
-from dwellsim.export.events import readings
+from dwellsim.export.coded import Coded, coded, distinct_rows, scalar
 from dwellsim.export.incidents import sort_incidents
-from dwellsim.export.job import ARRIVED, ExportJob, ExportJobs, iso
+from dwellsim.export.job import ExportJob, ExportJobs, iso
 from dwellsim.export.ocel_objects import OcelObjects, Tie
+from dwellsim.export.ordered_readings import ReadingColumns, ordered_readings
 from dwellsim.export.process_logs import number_activities, wanted_events
+from dwellsim.export.text_columns import (
+    Piece,
+    clock_texts,
+    integer_texts,
+    joined,
+    joined_rows,
+    json_strings,
+    number_texts,
+    write_lines,
+)
+from dwellsim.runs.tables import arrow_numbers, arrow_texts
 from dwellsim.world.states import is_missing
 
 #: The standard's time for an object's attribute that never changes.
@@ -45,27 +63,27 @@ class _OcelEvent(NamedTuple):
 _TYPES: dict[type, str] = {_Time: "time", str: "string", int: "integer", float: "float"}
 #: For each type of event or of object, the type of each of its attributes.
 _Declared = dict[str, dict[str, str]]
+#: A value of each form that a reading's property may have.
+_SAMPLES = (0.0, "", None)
+_REMEMBERED_TIES = 200_000
+_json_strings = partial(json_strings, only_ascii=True)
 
 
 def write_ocel(jobs: ExportJobs, file: TextIO) -> None:
     """The objects come last, since an incident can add one."""
-    event_types: _Declared = {}
     object_types: _Declared = {"person": {}, "sensor": {}}
     entries: list[str] = []
-    numbers = count()
+    events = _EventWriter(file)
     file.write('{"events": [')
     for job in jobs:
         sort_incidents(job)
         objects, keys, prefix = OcelObjects(job), job.tag.keys, job.tag.prefix
-        for kind, time, attributes, ties in _events(job, objects):
-            event = {
-                "id": f"e{(number := next(numbers))}",
-                "type": kind,
-                "time": time,
-                "attributes": _attributes({**keys, **attributes}, event_types.setdefault(kind, {})),
-                "relationships": _relationships(ties, prefix),
-            }
-            file.write(f"{',' * bool(number)}\n{json.dumps(event)}")
+        activities, sensed = wanted_events(job, "both")
+        if activities:
+            events.write(job, chain(_activities(job, objects), _handlings(job, objects)))
+        if sensed:
+            events.write_readings(job, objects)
+        events.write(job, _incidents(job, objects))
         for id_, (kind, attributes, ties) in objects.found.items():
             known = _attributes({**keys, **attributes}, object_types.setdefault(kind, {}))
             entry = {
@@ -77,7 +95,71 @@ def write_ocel(jobs: ExportJobs, file: TextIO) -> None:
             entries.append(f"\n{json.dumps(entry)}")
     file.write(f'],\n"objects": [{",".join(entries)}')
     file.write(f'],\n"objectTypes": {_listed(object_types)},\n')
-    file.write(f'"eventTypes": {_listed(event_types)}}}\n')
+    file.write(f'"eventTypes": {_listed(events.types)}}}\n')
+
+
+class _EventWriter:
+    """The writer of the log's events, which numbers them and notes their types."""
+
+    def __init__(self, file: TextIO) -> None:
+        self.file, self.count = file, 0
+        self.types: _Declared = {}
+
+    def write(self, job: ExportJob, events: Iterable[_OcelEvent]) -> None:
+        for kind, time, attributes, ties in events:
+            declared = self.types.setdefault(kind, {})
+            event = {
+                "id": f"e{self.count}",
+                "type": kind,
+                "time": time,
+                "attributes": _attributes({**job.tag.keys, **attributes}, declared),
+                "relationships": _relationships(ties, job.tag.prefix),
+            }
+            self.file.write(f"{',' * bool(self.count)}\n{json.dumps(event)}")
+            self.count += 1
+
+    def write_readings(self, job: ExportJob, objects: OcelObjects) -> None:
+        """In the same form, from whole columns."""
+        sensors = job.run.sensors
+        names = arrow_texts(list(sensors))
+        kinds = coded(arrow_texts([f"{about['type']} reading" for about in sensors.values()]))
+        ties = lru_cache(_REMEMBERED_TIES)(partial(_reading_ties, objects, job.tag.prefix))
+        for rows in ordered_readings(job.run):
+            starts, kind = rows.starts(), kinds.at(rows.sensor.position_in(names))
+            attributes = self._reading_attributes(rows, starts, kind, job.tag.keys)
+            sensor, cause = rows.sensor.at(starts), rows.cause.at(starts)
+            firsts, which = distinct_rows(sensor.codes, cause.codes)
+            pairs = (each.at(firsts).text().to_pylist() for each in (sensor, cause))
+            related = Coded(which, arrow_texts(list(map(ties, *pairs))))
+            numbers = self.count + np.arange(len(starts))
+            opening = Coded(np.minimum(numbers, 1), arrow_texts(["\n", ",\n"]))
+            line: list[Piece] = [opening, '{"id": "e', integer_texts(numbers)]
+            line += ['", "type": ', kind.at(starts).mapped(_json_strings)]
+            line += [', "time": "', clock_texts(rows.time[starts], "T"), '+00:00", "attributes": [']
+            write_lines(self.file, [*line, attributes, '], "relationships": ', related], "}")
+            self.count += len(starts)
+
+    def _reading_attributes(
+        self,
+        rows: ReadingColumns,
+        starts: NDArray[np.intp],
+        kind: Coded,
+        keys: Mapping[str, object],
+    ) -> pa.Array:
+        is_text = np.isnan(rows.value)
+        says_nothing = np.array(list(map(is_missing, rows.text.words.to_pylist())))
+        form = is_text * (1 + says_nothing[rows.text.codes])  # a position in _SAMPLES
+        firsts, _ = distinct_rows(kind.codes, rows.property.codes, form)
+        words = (each.at(firsts).text().to_pylist() for each in (kind, rows.property))
+        for own, name, number in zip(*words, form[firsts].tolist(), strict=True):
+            _attributes({**keys, name: _SAMPLES[number]}, self.types.setdefault(own, {}))
+        numbers = number_texts(rows.value + 0.0, ".0")  # the sum turns -0.0 into 0.0
+        values = rows.text.where(is_text, numbers).mapped(_json_strings)
+        name = rows.property.mapped(_json_strings)
+        items = joined([', {"name": ', name, ', "value": ', values, "}"])
+        items = pc.if_else(arrow_numbers(form == _SAMPLES.index(None)), scalar(""), items)
+        tagged = joined([json.dumps(_attributes(keys, {}))[1:-1], joined_rows(items, starts)])
+        return pc.ascii_ltrim(tagged, ", ")
 
 
 def _attributes(values: Mapping[str, object], declared: dict[str, str]) -> list[dict[str, str]]:
@@ -102,13 +184,7 @@ def _listed(declared: _Declared) -> str:
     )
 
 
-def _events(job: ExportJob, objects: OcelObjects) -> Iterator[_OcelEvent]:
-    activities, sensed = wanted_events(job, "both")
-    if activities:
-        yield from _activities(job, objects)
-        yield from _handlings(job, objects)
-    if sensed:
-        yield from _readings(job, objects)
+def _incidents(job: ExportJob, objects: OcelObjects) -> Iterator[_OcelEvent]:
     for kind, start, end, family, subject, detail in job.rows(_INCIDENTS):
         attributes = {"end": _Time(end), "family": family, "subject": subject, "detail": detail}
         ties = [("subject", objects.of_subject(family, subject))]
@@ -137,17 +213,9 @@ def _handlings(job: ExportJob, objects: OcelObjects) -> Iterator[_OcelEvent]:
         yield _OcelEvent(kind, time, {"room": room or None}, ties)
 
 
-def _readings(job: ExportJob, objects: OcelObjects) -> Iterator[_OcelEvent]:
-    sensors = job.run.sensors
-    for sensor, _, cause, time, values in readings(job, ARRIVED, iso("time")):
-        ties = [("source", f"sensor:{sensor}")]
-        ties += (
-            [("cause", f"person:{cause}")] if cause and f"person:{cause}" in objects.found else []
-        )
-        ties += objects.found[f"sensor:{sensor}"].ties
-        known: dict[str, Any] = {
-            name: value if isinstance(value, str) else float(value)
-            for name, value in values.items()
-            if isinstance(value, int | float) or not is_missing(value)
-        }
-        yield _OcelEvent(f"{sensors[sensor]['type']} reading", time, known, ties)
+def _reading_ties(objects: OcelObjects, prefix: str, sensor: str, cause: str | None) -> str:
+    """The JSON of a reading's relationships."""
+    ties = [("source", f"sensor:{sensor}")]
+    if cause and f"person:{cause}" in objects.found:
+        ties.append(("cause", f"person:{cause}"))
+    return json.dumps(_relationships(ties + objects.found[f"sensor:{sensor}"].ties, prefix))

@@ -39,12 +39,15 @@ class ReadingColumns(NamedTuple):
             each.at(rows) if isinstance(each, Coded) else each[rows] for each in self
         )
 
-    def starts(self) -> NDArray[np.intp]:
-        """The first row of each reading, which has a row for each property."""
+    def starts(self, *times: NDArray[np.int64]) -> NDArray[np.intp]:
+        """The first row of each reading, which has a row for each property.
+
+        Rows also count as different readings if they differ in one of these further `times`.
+        """
         is_new = np.ones(len(self.time), np.bool_)
         is_new[1:] = (np.diff(self.time) != 0) | (np.diff(self.seq) != 0)
         later = np.flatnonzero(~is_new)
-        for column in (self.reported, self.received):
+        for column in times:
             is_new[later] |= column[later] != column[later - 1]
         for text in (self.sensor, self.cause):
             codes = coded(text.words).codes[text.codes] if len(later) else text.codes

@@ -76,8 +76,8 @@ def _offsets(texts: pa.Array) -> NDArray[np.int32]:
     return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
 
 
-def write_lines(file: TextIO, pieces: Iterable[Piece]) -> None:
-    lines = joined([*pieces, "\n"])
+def write_lines(file: TextIO, pieces: Iterable[Piece], ending: str = "\n") -> None:
+    lines = joined([*pieces, ending])
     offsets = _offsets(lines)
     file.flush()
     file.buffer.write(memoryview(lines.buffers()[2])[offsets[0] : offsets[-1]])
@@ -110,11 +110,12 @@ def csv_cells(words: pa.Array) -> pa.Array:
     return filled(rewritten(words, rf"^[-=+@\t']|{_NEEDS_QUOTES.pattern}", cell), "")
 
 
-def json_strings(words: pa.Array) -> pa.Array:
+def json_strings(words: pa.Array, only_ascii: bool = False) -> pa.Array:
     def escaped(word: str) -> str:
-        return json.dumps(word, ensure_ascii=False)[1:-1]
+        return json.dumps(word, ensure_ascii=only_ascii)[1:-1]
 
-    return filled(joined(['"', rewritten(words, r'["\\\x00-\x1f]', escaped), '"']), "null")
+    special = r'["\\]|[^ -~]' if only_ascii else r'["\\\x00-\x1f]'
+    return filled(joined(['"', rewritten(words, special, escaped), '"']), "null")
 
 
 def integer_texts(values: NDArray[np.int64]) -> pa.Array:

@@ -155,6 +155,16 @@ def numpy_numbers(column: pa.Array | pa.ChunkedArray, null: float = 0) -> NDArra
     return np.where(numpy_numbers(values.is_null()), null, found) if values.null_count else found
 
 
+def numbered(column: pa.Array) -> NDArray[np.int32]:
+    """A number for each distinct value, in the order in which they first come."""
+    return numpy_numbers(column.dictionary_encode().indices)
+
+
+def first_rows(numbers: NDArray[Any]) -> NDArray[np.intp]:
+    """Where each number of `numbered` first comes."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+
+
 def _validity(valid: NDArray[np.bool_] | None) -> pa.Buffer | None:
     return None if valid is None or np.count_nonzero(valid) == len(valid) else _bits(valid)
 

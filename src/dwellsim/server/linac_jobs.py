@@ -18,8 +18,8 @@ from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.drafts import replacing
 from dwellsim.core.textfiles.formulas import escape_formula
 from dwellsim.core.textfiles.names import safe_name
-from dwellsim.export.events import linac_payloads
 from dwellsim.export.job import ExportJob
+from dwellsim.export.linac import linac_payloads
 from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs import open_run
 from dwellsim.runs.queries import connected

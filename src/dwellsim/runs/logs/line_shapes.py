@@ -6,7 +6,7 @@ their cells and the parts of their times in the same places. So each shape is sp
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core.specs.stamps import Minute, Span, StampColumn, unix_minute
 from dwellsim.runs.logs.lines import LineBlock
-from dwellsim.runs.tables import arrow_numbers, numpy_numbers
+from dwellsim.runs.tables import arrow_numbers, first_rows, numbered, numpy_numbers
 
 _MOST_SHAPES = 100_000
 #: A block is read line by line if over half of its lines, and more than these, have a new shape.
@@ -142,16 +142,6 @@ class ShapeTable:
         if not shape.isascii():
             edges = [len(shape[:edge].encode()) for edge in edges]
         return array("i", [*edges, *words, 1]).tobytes()
-
-
-def numbered(column: pa.Array) -> NDArray[np.int32]:
-    """A number for each distinct value, in the order in which they first come."""
-    return numpy_numbers(column.dictionary_encode().indices)
-
-
-def first_rows(numbers: NDArray[Any]) -> NDArray[np.intp]:
-    """Where each number of `numbered` first comes."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
 
 
 def _texts(offsets: NDArray[np.int32], data: NDArray[np.uint8]) -> pa.Array:

@@ -10,9 +10,9 @@ from dwellsim.core.textfiles.tables import is_blank
 from dwellsim.runs.logs.cells import RowContent, content
 from dwellsim.runs.logs.delivery_columns import DeliveryColumns
 from dwellsim.runs.logs.layouts import HeadedLayout, LogLayout
-from dwellsim.runs.logs.line_shapes import ShapeTable, first_rows, numbered
+from dwellsim.runs.logs.line_shapes import ShapeTable
 from dwellsim.runs.logs.lines import LineBlock
-from dwellsim.runs.tables import arrow_numbers
+from dwellsim.runs.tables import arrow_numbers, first_rows, numbered
 
 _NO_CONTENT = -1
 
