@@ -1,24 +1,21 @@
 """A run's readings in the order of the exports, a limited number at a time."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from dwellsim.export.coded import Coded, coded
+from dwellsim.export.time_stretches import TEXTS, readings_by_stretch
 from dwellsim.messages.rows import NEVER
 from dwellsim.messages.tables import READINGS
-from dwellsim.runs.folder import Run, reading_part
-from dwellsim.runs.tables import arrow_numbers, numpy_numbers, schema
+from dwellsim.runs.folder import Run
+from dwellsim.runs.tables import numpy_numbers
 
 _ROWS_AT_ONCE = 32_000
-_TEXTS = [name for name, kind in READINGS.types.items() if kind is str]
-_END = np.iinfo(np.int64).max
 
 
 class ReadingColumns(NamedTuple):
@@ -60,49 +57,9 @@ def ordered_readings(run: Run, lost: bool = False) -> Iterator[ReadingColumns]:
 
     Readings that the network lost are left out, unless `lost` is true.
     """
-    parts = run.parts(READINGS.name)
-    # A reading that the radio held back is in a later part than others of its time.
-    earliest = np.minimum.accumulate([_END, *map(_earliest, parts[:0:-1])])[::-1]
-    held: list[pa.Table] = []
-    for part, later in zip(parts, earliest, strict=False):
-        held.append(_read(run, part, lost))
-        if part != parts[-1] and sum(map(len, held)) < _ROWS_AT_ONCE:
-            continue
-        table = pa.concat_tables(held)
-        is_final = numpy_numbers(table["time"]) < later
-        held = [] if is_final.all() else [_without_unused_words(table, ~is_final)]
-        yield from _in_order(table.filter(arrow_numbers(is_final)) if held else table)
-
-
-def _earliest(part: Path) -> int:
-    with reading_part(part), pq.ParquetFile(part) as file:
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        known = [group.column(0).statistics for group in groups]
-        if all(each and each.has_min_max for each in known):
-            return min((int(each.min_raw) for each in known), default=_END)
-        return int(numpy_numbers(file.read(["time"])["time"]).min(initial=_END))
-
-
-def _read(run: Run, part: Path, lost: bool) -> pa.Table:
-    with reading_part(part), pq.ParquetFile(part, read_dictionary=_TEXTS) as file:
-        table = file.read(use_threads=False)
-        table.validate(full=True)
-        kinds = [
-            each.value_type if pa.types.is_dictionary(each) else each for each in table.schema.types
-        ]
-        if kinds != schema(READINGS.name, run.timezone).types:
-            raise ValueError(f"its columns are not those of readings in {run.timezone}")
-    if lost or not table["received"].null_count:
-        return table
-    return table.filter(table["received"].is_valid())
-
-
-def _without_unused_words(table: pa.Table, wanted: NDArray[np.bool_]) -> pa.Table:
-    rows = table.filter(arrow_numbers(wanted))
-    for name in _TEXTS:
-        column = rows[name].cast(pa.string()).combine_chunks().dictionary_encode()
-        rows = rows.set_column(rows.column_names.index(name), name, column)
-    return rows
+    for table in readings_by_stretch(run, _ROWS_AT_ONCE):
+        is_whole = lost or not table["received"].null_count
+        yield from _in_order(table if is_whole else table.filter(table["received"].is_valid()))
 
 
 def _in_order(table: pa.Table) -> Iterator[ReadingColumns]:
@@ -110,7 +67,7 @@ def _in_order(table: pa.Table) -> Iterator[ReadingColumns]:
         return
     rows = ReadingColumns._make(
         coded(column)
-        if name in _TEXTS
+        if name in TEXTS
         else numpy_numbers(column, np.nan if name == "value" else NEVER)
         for name, column in zip(READINGS.types, table.columns, strict=True)
     )
