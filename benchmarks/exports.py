@@ -24,6 +24,7 @@ def simulated(folder, *words):
 def exported(run, format, keep=False):
     out = run.with_suffix(f".{format}")
     cost = measure("export", run, "--format", format, "--out", out)
+    Path(f"{out}.incidents.csv").unlink(missing_ok=True)
     if not keep:
         out.unlink()
     return cost

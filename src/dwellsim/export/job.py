@@ -79,12 +79,14 @@ class ExportJob(NamedTuple):
 
     def labels(self) -> Timeline:
         """The `activity`, `step` and `category` of a reading's cause."""
-        self.add_labels()
         caused = "FROM readings WHERE cause NOT NULL LIMIT 1"
         if "logs" in self.run.info and not list(self.rows(caused)):
+            self.add_labels()
             return Timeline(self.table(_SHARED_LABELS.format(whose=WHOSE)))
-        query = "SELECT agent AS subject, time, activity, step, category FROM labels"
-        return Timeline(self.table(query))
+        columns = "agent AS subject, time, activity, step, category"
+        return Timeline(
+            self.table(f"SELECT {columns} FROM ({label_timeline(LABELLED_ACTIVITIES)})")
+        )
 
     def table(self, query: str) -> pa.Table:
         return self.database.sql(query).to_arrow_table()
