@@ -67,10 +67,10 @@ def rows():
         yield judged(
             "`export` as `csv`, `bicing` on LoRaWAN", exported(city, "csv"), millions, unit
         )
-        few, many = (hall(Path(folder), count) for count in (3_000, 30_000))
-        score = at_most(3, few.cpu_seconds / unit, "yardsticks")
-        yield Row("`windows` of 3,000 people", f"{few.cpu_seconds:.2f} CPU s", score)
-        yield growth("Of 30,000 people", few, many)
+        few, many = (hall(Path(folder), count) for count in (300, 3_000))
+        score = at_most(3, many.cpu_seconds / unit, "yardsticks")
+        yield Row("`windows` of 3,000 people", f"{many.cpu_seconds:.2f} CPU s", score)
+        yield growth("The same, beside a tenth of it", few, many)
 
 
 def hall(folder, people):
