@@ -21,9 +21,10 @@ def nurse_comes_after_s(cut):
 def rows():
     warm("care-home")
     unit, week = yardstick(), measure("run", "care-home")
-    yield Row("`care-home`, a week", str(week), at_most(60, week.seconds / unit, "yardsticks"))
+    ours = f"{week.cpu_seconds:.2f} CPU s, {week.megabytes:,.0f} MB"
+    yield Row("`care-home`, a week", ours, at_most(6, week.cpu_seconds / unit, "yardsticks"))
     ten = measure("run", "care-home", "--for", "70d")
-    yield Row("Ten weeks, time", str(ten), at_most(12, ten.seconds / week.seconds, "times"))
+    yield Row("Ten weeks, time", str(ten), at_most(12, ten.cpu_seconds / week.cpu_seconds, "times"))
     yield Row("The same, memory", "", at_most(1.2, ten.megabytes / week.megabytes, "times"))
     sound, cut = (nurse_comes_after_s(lasts) for lasts in ("0s", f"{CUT_S}s"))
     ours = f"the nurse comes after {cut:.0f} s, not {sound:.0f} s"

@@ -57,6 +57,10 @@ class Rule(Device):
             self.alarm = None if self.passing else now + self.after
         return passes_now and not passed
 
+    def is_moved_by(self, source: str, value: object) -> bool:
+        """Whether taking this value now would change anything."""
+        return self._passes(value) != (source in self.passing)
+
     def _passes(self, value: object) -> bool:
         if not isinstance(value, str):
             return passes(value, self.comparisons)

@@ -65,6 +65,8 @@ class RuleNodes(RespondingModel, Population):
         self.wakes: list[tuple[int, int]] = []
         #: The rules that are in that heap. An alarm that is put off is booked again when it comes.
         self.booked: set[int] = set()
+        #: The ADCs whose input has changed in this transition.
+        self.changed: list[int] = []
         for number, (kind, settings, *_) in enumerate(wiring.models):
             if kind is Rule:
                 self.rules[number] = Rule(name, **settings)
@@ -93,7 +95,8 @@ class RuleNodes(RespondingModel, Population):
         targets = self.wiring.targets
         for reading in bag[self.readings]:
             for name, value in reading.values.items():
-                if (key := (reading.sensor, name)) in targets:
+                key = reading.sensor, name
+                if key in targets and (self.new_values or self._matters(key, value)):
                     self.new_values.append((key, value))
                     self.new_values_due = self.now + 1
 
@@ -120,6 +123,10 @@ class RuleNodes(RespondingModel, Population):
             self._take(given, 1, now, actions)
         if samples:
             self._take(samples, 2, now, actions)
+        while self.changed:
+            sampler = self.samplers[number := self.changed.pop()]
+            if self._matters(number, sampler.held):
+                heappush(wakes, (sampler.next_sample, number))
         if actions:
             self._act(tuple(actions), now)
 
@@ -128,6 +135,13 @@ class RuleNodes(RespondingModel, Population):
             self._log_samples(number, self.now)
         if self.signals.waiting:
             self.hand_over(self.signals.take_rows())
+
+    def _matters(self, source: SensorProperty | int, value: object) -> bool:
+        """Whether it feeds an ADC, or a rule that this value would move."""
+        for number, _, port in self.wiring.targets.get(source, ()):
+            if number not in self.rules or self.rules[number].is_moved_by(port, value):
+                return True
+        return False
 
     def _take(self, inputs: list[_Input], step: int, now: int, actions: list[_Action]) -> None:
         if len(inputs) > 1:
@@ -157,8 +171,7 @@ class RuleNodes(RespondingModel, Population):
         if value != sampler.held or not value:  # since 0.0 equals -0.0
             self._log_samples(number, now + 1)
             sampler.held = value
-            if number in self.wiring.targets:
-                heappush(self.wakes, (sampler.next_sample, number))
+            self.changed.append(number)
 
     def _log_samples(self, number: int, until: int) -> None:
         sampler = self.samplers[number]
