@@ -102,13 +102,15 @@ class LiveSensorGroup(SensorGroup):
             super().catch_up(now, air)
 
     def silent_until(self) -> int:
-        return self.foreseen_silence() or super().silent_until()
+        known = self.foreseen_silence()
+        return known if known > self.sensors.reached else super().silent_until()
 
     def foreseen_silence(self) -> int:
-        """A time before which its look ahead has shown that it has no further output, or 0."""
-        if not self.foreseen or self.foreseen[1].incidents or self.sensors.air:
-            return 0
-        return self.upcoming[0][0] if self.upcoming else self.horizon
+        """A time before which it has no further reading or step of the air, by its look ahead."""
+        reached, air = self.sensors.reached, self.sensors.air
+        place = bisect_left(self.upcoming, reached, key=itemgetter(0))
+        times = [self.horizon, *(time for time, _ in self.upcoming[place : place + 1])]
+        return min(*times, reached + -reached % air.step if air else self.horizon)
 
     def redraw(self, now: int) -> None:
         super().redraw(now)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _READINGS_AT_ONCE, _LONGEST_STRIDE = 100_000, 30 * DAY
 _REST = "rest"
+_NO_AIR = AirValues(np.empty(0, np.int64), *np.empty((4, 0, 0)))
 #: The messages of one step are taken in this order.
 _INPUT_TOPICS: list[topics.Topic[Any]] = [
     topics.MOVEMENT,
@@ -139,7 +140,7 @@ class BuildingSensors:
             live.catch_up(now)
         if self.rest:
             parts = [each.air for live in self.live for each in live.output if each.air]
-            self.rest.catch_up(now, AirValues.joined(parts) if parts else None)
+            self.rest.catch_up(now, AirValues.joined(parts) if parts else _NO_AIR)
         for group in self.groups:
             for output in group.output:
                 self.batches += output.batches
