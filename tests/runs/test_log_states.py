@@ -2,18 +2,15 @@
 
 import csv
 from datetime import datetime, timedelta
+from itertools import groupby
 
-import numpy as np
 import pytest
 
 import dwellsim
 from dwellsim.core.values import as_number, passes
 from dwellsim.export.formats import export
-from dwellsim.export.job import ExportJob
-from dwellsim.export.report.context import RunReport
 from dwellsim.runs.logs.importing import import_logs
-from dwellsim.runs.queries import connected
-from dwellsim.sensors.report import _curves_chart, _panels_by_chart
+from dwellsim.sensors.report import _curve
 from dwellsim.study.compare import compare
 from dwellsim.study.episodes.ticks import ReplayTicks
 from dwellsim.study.evidence.motion import motion_events
@@ -245,9 +242,14 @@ def test_a_button_of_home_assistant_keeps_the_time_that_is_its_state():
     assert (log.readings["text"].to_pylist(), log.notes) == ([state], [])
 
 
-def test_the_reports_curve_breaks_off_while_a_thermometer_is_unavailable():
-    run = imported(STATES)
-    with connected(run) as database:
-        panels = _panels_by_chart(run.info["sensors"])["Climate"]
-        (curve,) = _curves_chart(RunReport(ExportJob(run, database)), panels).axes[0].lines
-    np.testing.assert_array_equal(curve.get_ydata(), [21.5, np.nan, 21.6])
+def test_the_reports_curve_breaks_off_while_a_thermometer_is_unavailable(monkeypatch):
+    run, drawn = imported(STATES), []
+
+    def noted(*arguments):
+        drawn.append(_curve(*arguments))
+        return drawn[-1]
+
+    monkeypatch.setattr("dwellsim.sensors.report._curve", noted)
+    run.report()
+    levels = [level for level, _ in groupby(map(str, drawn[0][1].tolist()))]
+    assert levels == ["21.5", "nan", "21.6"]
