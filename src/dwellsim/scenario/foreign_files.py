@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
-from dwellsim.core.system import join_command
 
 _AS_IFC = "Export it from there as IFC, or a floor plan of it as DXF, and import that."
 _AS_DXF = "Save or export it as DXF, and import that."
@@ -101,8 +100,7 @@ def refuse_unsupported(file: Path) -> None:
 def refuse_as_scenario(file: Path) -> None:
     """Raise InputError if the file is of a kind that is known and is no scenario."""
     if kind := _kind_of(file, (*_KINDS, *_TO_IMPORT)):
-        command = join_command(["dwellsim", "import", str(file), "--out", "plan.yaml"])
-        advice = kind.advice or f"Import it first: {command}"
+        advice = kind.advice or "Import it first, with `dwellsim import`."
         raise InputError.at(str(file), f"this is {kind.words}, and not a scenario. {advice}")
 
 
