@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwellsim.core.errors import InputError
+from dwellsim.core.system import join_command
 
 _AS_IFC = "Export it from there as IFC, or a floor plan of it as DXF, and import that."
 _AS_DXF = "Save or export it as DXF, and import that."
@@ -100,7 +101,8 @@ def refuse_unsupported(file: Path) -> None:
 def refuse_as_scenario(file: Path) -> None:
     """Raise InputError if the file is of a kind that is known and is no scenario."""
     if kind := _kind_of(file, (*_KINDS, *_TO_IMPORT)):
-        advice = kind.advice or "Import it first, with `dwellsim import`."
+        command = join_command(["dwellsim", "import", str(file)])
+        advice = kind.advice or f"Import it first: {command}"
         raise InputError.at(str(file), f"this is {kind.words}, and not a scenario. {advice}")
 
 
