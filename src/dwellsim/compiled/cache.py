@@ -4,7 +4,6 @@ Numba chooses the folder: NUMBA_CACHE_DIR, or else beside the source, or else th
 folder. It names the files after the function, so a fingerprint in that name picks the right ones.
 """
 
-import gc
 import inspect
 import logging
 import os
@@ -23,6 +22,7 @@ from numba.core import event
 from dwellsim.compiled.fingerprint import code_fingerprint, signature_fingerprint
 from dwellsim.compiled.start_up import import_numba_quickly
 from dwellsim.core.compile_progress import COMPILING, report_compiling
+from dwellsim.core.garbage import collector_paused
 from dwellsim.core.locks import file_lock
 
 _LOADING_S = 1  # a process that holds a loop's lock for longer is compiling
@@ -133,16 +133,13 @@ class _CompileProgress(event.Listener):  # type: ignore[misc]
 @contextmanager
 def _compiling(module: str) -> Iterator[_CompileProgress]:
     progress = _CompileProgress(module)
-    with _one_thread, event.install_listener("numba:compile", progress):
-        was_collecting = gc.isenabled()
+    # The compiler makes millions of objects, which are slow for the collector to look through.
+    with _one_thread, event.install_listener("numba:compile", progress), collector_paused():
         try:
             COMPILING.set()
-            gc.disable()  # the compiler makes millions of objects, which are slow to look through
             yield progress
         finally:
             COMPILING.clear()
-            if was_collecting:
-                gc.enable()
             if progress.shown:
                 report_compiling("")
 

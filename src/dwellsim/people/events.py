@@ -13,7 +13,6 @@ from dwellsim.people.first_times import steps_in
 from dwellsim.people.groups import Roster
 from dwellsim.people.outer_doors import Leave
 from dwellsim.people.person import Person
-from dwellsim.people.sizes import blocks_within
 from dwellsim.people.spec import Anomaly, PersonSpec
 from dwellsim.people.steps import If
 from dwellsim.world.checking import CheckContext, Finding
@@ -58,7 +57,7 @@ def declare_events(roster: Roster, people: Sequence[Person], context: CheckConte
 
 
 def _may_leave(handler: StepBlock) -> bool:
-    return any(isinstance(step, Leave) for block in blocks_within(handler) for step in block.steps)
+    return any(isinstance(step, Leave) for step in steps_in(handler))
 
 
 def anomalies_without_a_chance(

@@ -1,8 +1,8 @@
 """Writes a test collection from a run: its corpus, topics, judgements, baselines and data card."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import UTC, timedelta
 from itertools import count as count_from
 from itertools import product
 from pathlib import Path
@@ -13,6 +13,7 @@ import duckdb
 from dwellsim.core.errors import InputError
 from dwellsim.core.garbage import collector_paused
 from dwellsim.core.options import Option
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles.drafts import new_folder
 from dwellsim.core.units import MINUTE
 from dwellsim.devs import Stream
@@ -41,6 +42,7 @@ from dwellsim.runs.queries import connected
 _DEV, _TRAIN = 0.5, 2
 #: If a web has too few needs for all that, the test topics get this share of them at most.
 _TEST_SHARE = 0.6
+#: Several moments with more documents than this are not searched on older crawls too.
 _SMALL_CORPUS = 20_000
 _NO_ANSWERS = "no topic has a relevant document at this time. Loosen them, or take another time."
 _NO_NEEDS = "there is nothing to ask about. Give the scenario things that move, or sensors."
@@ -90,9 +92,7 @@ def _moments(run: Run, options: TopicsOptions) -> list[CollectionMoment]:
     shares = ((n + stream.uniform(0.5, 1)) / count for n in range(count - 1))
     by_label = {}
     for offset in [*(int(last * share) // MINUTE * MINUTE for share in shares), last]:
-        local = (run.start.astimezone(UTC) + timedelta(microseconds=offset)).astimezone(
-            run.start.tzinfo
-        )
+        local = Calendar(run.start).local(offset)
         by_label[f"{local:%H:%M:%S}".removesuffix(":00") + f" on {local:%Y-%m-%d}"] = offset
     ordered = sorted((at, label) for label, at in by_label.items() if at or not last)
     start, is_numbered = epoch_us(run.start), len(ordered) > 1
@@ -179,7 +179,7 @@ class _CollectionBuilder:
     def _generate(self, moment: CollectionMoment, judge: TopicJudge) -> None:
         total = self.options.count + sum(int(self.options.count * n) for n in (_DEV, _TRAIN))
         to_come = len(self.moments) - self.moments.index(moment)
-        count = -((len(self.topics) - total) // to_come)
+        count = math.ceil((total - len(self.topics)) / to_come)
         generator = TopicGenerator(judge, moment.label, self.stream)
         for kind, topic, words, grades in generator.topics(count):
             self._keep(moment, kind, topic, words, grades)

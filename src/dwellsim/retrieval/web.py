@@ -120,13 +120,8 @@ class Entity:
         return max(self.seats - sum(child.seated for child in self.children.values()), 0)
 
     def latest(self) -> dict[str, float | str | None]:
-        """The latest value of each property, from itself or from its working sensors."""
-        if self.level == "sensor":
-            return (
-                self.observations[-1].values if self.observations and self.state == "active" else {}
-            )
-        sensors = (child for child in self.members() if child.level == "sensor")
-        return {name: value for sensor in sensors for name, value in sensor.latest().items()}
+        """A sensor's latest value of each property. It has none while it is impaired."""
+        return self.observations[-1].values if self.observations and self.state == "active" else {}
 
 
 class WebOfThings:
