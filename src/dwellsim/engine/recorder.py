@@ -100,6 +100,7 @@ class RunRecorder:
     def complete(self, world: World, end: int, ended_by: str) -> None:
         """The last flush of a run that has come to its end."""
         with self._writing():
+            self.writer.stop_thread()
             if ended_by in ("duration", "hand") and end != self.length:
                 self.length = end
                 self.writer.rewrite(self._scenario_files())
@@ -107,8 +108,6 @@ class RunRecorder:
             if row_count(rows) and rows.table not in self.info["tables"]:
                 self.add(rows)
         self._write(world, end, {"status": COMPLETE}, ended_by)
-        self.wait()
-        self.writer.close()
 
     def abandon(self, world: World, now: int, cause: str) -> None:
         """The last flush of a run that stays incomplete."""

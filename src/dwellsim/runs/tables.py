@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dwellsim.core.errors import RunError, quoted
-from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows, Vocabulary, cells
+from dwellsim.messages.rows import NEVER, NOTHING, Labels, Rows, Vocabulary, cells, labels
 from dwellsim.messages.tables import LATER_COLUMNS, TABLES, Table
 
 #: Up to so many rows, plain Python is quicker than calls to NumPy and Arrow.
@@ -20,6 +20,7 @@ FEW_ROWS = 100
 #: A run with fewer rows would spend longer on importing Arrow's `take` than on its labels.
 _WORTH_TAKE = 2_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_CODED = pa.dictionary(pa.int32(), pa.string())
 _SMALL = 30_000  # words; more would not fit a Parquet dictionary
 
 
@@ -60,8 +61,13 @@ def with_later_columns(name: str, rows: pa.Table) -> pa.Table:
     return rows
 
 
-def to_arrow(rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES) -> pa.RecordBatch:
-    """`start` is the run's, in its time zone. Text from a small Vocabulary stays in its codes."""
+def to_arrow(
+    rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES, coded: bool = False
+) -> pa.RecordBatch:
+    """`start` is the run's, in its time zone. Text from a small Vocabulary stays in its codes.
+
+    If `coded`, so does all other text that has few words. Parquet is then written sooner.
+    """
     fields = schema(rows.table, str(start.tzinfo), tables)
     epoch_us = (start - _EPOCH) // timedelta.resolution
     made: dict[int, pa.Array] = {}  # a column may serve twice, as `time` and as `reported`
@@ -69,23 +75,24 @@ def to_arrow(rows: Rows, start: datetime, tables: Mapping[str, Table] = TABLES) 
     for name, kind, arrow_type in _columns_of(tables[rows.table], str(start.tzinfo)):
         column = rows.columns.get(name)
         if column is None:
-            arrays.append(pa.nulls(row_count(rows), arrow_type))
+            arrays.append(
+                pa.nulls(row_count(rows), _CODED if coded and kind is str else arrow_type)
+            )
         elif isinstance(column, Labels):
-            arrays.append(_of_labels(column))
+            arrays.append(_of_labels(_with_distinct_words(column) if coded else column, coded))
         elif kind is datetime:
             if id(column) not in made:
-                made[id(column)] = arrow_array(column + epoch_us, arrow_type, column != NEVER)
+                made[id(column)] = arrow_array(column + epoch_us, arrow_type, _given(column, NEVER))
             arrays.append(made[id(column)])
         elif kind is date:
-            arrays.append(arrow_array(column.astype(np.int32), arrow_type, column != NEVER))
+            arrays.append(arrow_array(column.astype(np.int32), arrow_type, _given(column, NEVER)))
         elif kind is float:
             arrays.append(arrow_array(column, arrow_type, column == column))
         elif kind is bool:
             arrays.append(pa.Array.from_buffers(arrow_type, len(column), [None, _bits(column)]))
         else:
-            arrays.append(
-                arrow_array(column.astype(np.int64, copy=False), arrow_type, column != NEVER)
-            )
+            numbers = column.astype(np.int64, copy=False)
+            arrays.append(arrow_array(numbers, arrow_type, _given(numbers, NEVER)))
     if any(isinstance(each, pa.DictionaryArray) for each in arrays):
         return pa.RecordBatch.from_arrays(arrays, fields.names)
     return pa.RecordBatch.from_arrays(arrays, schema=fields)
@@ -104,16 +111,36 @@ def to_tables(
     return {name: pa.Table.from_batches(each) for name, each in found.items()}
 
 
-def _of_labels(column: Labels) -> pa.Array:
-    if len(column.codes) <= _WORTH_TAKE and not isinstance(column.words, Vocabulary):
+def _given(column: NDArray[Any], missing: int) -> NDArray[np.bool_] | None:
+    """Which cells are not `missing`, which is less than any other value. None if that is all."""
+    return column != missing if len(column) and column.min() <= missing else None
+
+
+def _with_distinct_words(column: Labels) -> Labels:
+    """Parquet keeps a column's codes only if no word comes twice."""
+    codes, words = column
+    if isinstance(words, Vocabulary):
+        return column
+    if len(codes) < min(len(words), _WORTH_TAKE):
+        return labels(cells(column))
+    if len({*words, None}) > len(words):
+        return column
+    new_codes, distinct = labels([*words, None])  # NOTHING takes the last
+    return Labels(new_codes.astype(np.int32).take(codes), distinct)
+
+
+def _of_labels(column: Labels, coded: bool) -> pa.Array:
+    is_shared = isinstance(column.words, Vocabulary)
+    if len(column.codes) <= _WORTH_TAKE and not (is_shared or coded):
         texts = cells(column)
         valid = column.codes != NOTHING if None in texts else None
         return arrow_texts([text or "" for text in texts], valid)
-    codes = arrow_array(
-        column.codes.astype(np.int32, copy=False), pa.int32(), column.codes != NOTHING
-    )
-    if isinstance(column.words, Vocabulary) and 0 < len(column.words) <= _SMALL:
-        return pa.DictionaryArray.from_arrays(codes, arrow_texts(column.words), safe=False)
+    if coded and not len(column.words):
+        return pa.nulls(len(column.codes), _CODED)
+    numbers = column.codes.astype(np.int32, copy=False)
+    codes = arrow_array(numbers, pa.int32(), _given(numbers, NOTHING))
+    if (is_shared or coded) and 0 < len(column.words) <= _SMALL:
+        return pa.DictionaryArray.from_arrays(codes, arrow_texts(column.words), safe=not is_shared)
     return arrow_texts(column.words).take(codes)
 
 

@@ -92,7 +92,7 @@ class RunWriter:
         self._taps.append(take)
         for name, batches in self._held.items():
             for batch in batches:
-                take(name, batch)
+                take(name, batch.cast(self._schema(name)))
 
     def add(self, rows: Rows) -> None:
         self.rows_held += row_count(rows)
@@ -135,6 +135,12 @@ class RunWriter:
             self._thread.shutdown()
         note_stop(self.folder, cause)
 
+    def stop_thread(self) -> None:
+        """Wait, and write whatever else comes at once. That spares a short run its thread."""
+        self.wait()
+        self.close()
+        self._thread = None
+
     def close(self) -> None:
         """Let the thread end, so that nothing more is written."""
         if self._thread:
@@ -152,7 +158,7 @@ class RunWriter:
 
     def _hold(self, rows: Rows) -> None:
         batches = self._held.setdefault(rows.table, [])
-        batches.append(to_arrow(rows, self.start, self.tables))
+        batches.append(to_arrow(rows, self.start, self.tables, coded=not self._taps))
         for tap in self._taps:
             tap(rows.table, batches[-1])
         if len(batches) > _BATCHES_APART:
@@ -186,6 +192,7 @@ class RunWriter:
 def _parquet(table: pa.Table, plain: pa.Schema) -> Any:
     """The table as Parquet. Readers see the `plain` schema, also for dictionary columns."""
     counted = [f.name for f in plain if pa.types.is_timestamp(f.type) or f.name == "seq"]
+    table = _with_one_dictionary(table)
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
@@ -199,6 +206,16 @@ def _parquet(table: pa.Table, plain: pa.Schema) -> Any:
         writer.write_table(table)
         writer.add_key_value_metadata({"ARROW:schema": base64.b64encode(plain.serialize())})
     return sink.getvalue()
+
+
+def _with_one_dictionary(table: pa.Table) -> pa.Table:
+    """Parquet writes a column as plain text from where its batches' words begin to differ."""
+    for number, column in enumerate(table.columns):
+        if column.num_chunks > 1 and pa.types.is_dictionary(column.type):
+            first, *others = (chunk.dictionary for chunk in column.chunks)
+            if not all(first.equals(each) for each in others):
+                table = table.set_column(number, table.field(number), column.unify_dictionaries())
+    return table
 
 
 def _replace(path: Path, data: bytes) -> None:
