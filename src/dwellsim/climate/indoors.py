@@ -16,11 +16,11 @@ from dwellsim.climate.weather import Weather, WeatherConditions, saturation
 from dwellsim.climate.windows import let_in_sun
 from dwellsim.compiled import compiled, inner
 from dwellsim.core.specs.calendar import Calendar
-from dwellsim.core.units import DAY, HOUR, SECOND
+from dwellsim.core.units import DAY, SECOND
 from dwellsim.messages.air import AirValues, Switches
 from dwellsim.messages.home import ActuatorLevel, LightLevel
 from dwellsim.messages.movement import TileEntries
-from dwellsim.messages.records import Records
+from dwellsim.messages.records import Records, record
 from dwellsim.messages.rows import Rows
 from dwellsim.messages.sharing import shared
 from dwellsim.space import Plan, PlanSpec
@@ -36,6 +36,10 @@ _AIR_J_M3K = 1_200.0
 _PERSON_W, _PERSON_VAPOUR_G_S = 80.0, 45 / 3600
 _MOISTURE_BUFFER = 1.5  # surfaces take up half as much again as the air does
 _MOST_MIXED = 0.1  # of the smaller room in one step through one link, which keeps it stable
+#: How a room's air responds to its gains in one step, at this `flow` from outdoors.
+_RESPONSE = record(float64="flow heat vapour co2")
+#: The share of the difference between a link's two rooms by which each changes in one step.
+_EXCHANGE = record(float64="air_a air_b heat_a heat_b")
 
 
 class _AirState(NamedTuple):
@@ -161,14 +165,20 @@ class IndoorClimate:
         return WeatherConditions._make([each[part] for each in known.weather]), known.setback[part]
 
     def _setback(self, times: NDArray[np.int64]) -> Floats:
-        """How far the setpoint is lowered at each time. UTC offsets change only on half hours."""
-        halves, which = np.unique(times // (HOUR // 2), return_inverse=True)
-        moments = [self.calendar.local(half * (HOUR // 2)) for half in halves.tolist()]
-        clocks = [(m.hour * 3600 + m.minute * 60 + m.second) * SECOND for m in moments]
-        clock = np.array(clocks, np.int64)[which] + times % (HOUR // 2)
+        """How far the setpoint is lowered at each time."""
+        clock = _clock_times(self.calendar, times)
         evening, morning = self.spec.night
         at_night: NDArray[np.bool_] = (clock - evening) % DAY < (morning - evening) % DAY
         return np.where(at_night, self.spec.setback, 0.0)
+
+
+def _clock_times(calendar: Calendar, steps: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The local time of day at each step, but for whole days. Clocks change once a day at most."""
+    asked = [*steps[:: DAY // STEP].tolist(), int(steps[-1])]
+    shifts = {(calendar.clock(time) - time) % DAY for time in asked}
+    if len(shifts) == 1:
+        return steps + shifts.pop()
+    return np.concatenate([_clock_times(calendar, half) for half in np.array_split(steps, 2)])
 
 
 @compiled
@@ -192,6 +202,7 @@ def _simulate(
     actuator_heat, actuator_flow, sun, daylight = np.zeros((4, len(rooms)))
     shade = np.zeros(len(panes))
     thermostat = np.full(len(rooms), np.nan)
+    responses, exchanges = np.zeros(len(rooms), _RESPONSE), np.zeros(len(links), _EXCHANGE)
     entry = switch = dimming = 0
     switched = True  # in this step; at first, perhaps before this call
     for step in range(len(air.time) + 1):
@@ -213,10 +224,11 @@ def _simulate(
             break
         if switched:
             _add_up(building, on, time_on, brightness, heat, moisture, lamps, fresh)
+            _set_exchanges(rooms, links, time_on, exchanges)
         if len(effects):
             _actuate(effects, levels[step], time, actuator_heat, actuator_flow, shade, thermostat)
         if time > 0:
-            _mix(rooms, links, time_on, temperature, vapour, ppm)
+            _mix(links, exchanges, temperature, vapour, ppm)
         let_in_sun(panes, outside, step, shade, temperature, sun, daylight)
         for number in range(len(rooms)):
             room = rooms[number]
@@ -238,19 +250,20 @@ def _simulate(
                     + people[number] * _PERSON_W
                     + sun[number]
                 )
-                flow, volume = fresh[number] + actuator_flow[number], room["volume"]
+                flow, response = fresh[number] + actuator_flow[number], responses[number]
                 loss = room["loss"] + _AIR_J_M3K * flow
-                temperature[number] = _relax(
-                    temperature[number], outside.temperature[step], gains, loss, room["capacity"]
-                )
+                if flow != response["flow"] or not response["heat"]:
+                    response["flow"], response["heat"] = flow, _response(loss, room["capacity"])
+                    response["vapour"] = _response(flow, room["volume"] * _MOISTURE_BUFFER)
+                    response["co2"] = _response(flow, room["volume"])
+                gains += loss * (outside.temperature[step] - temperature[number])
+                temperature[number] += gains * response["heat"]
                 water = moisture[number] + people[number] * _PERSON_VAPOUR_G_S
                 water += loads[VAPOUR, step, number]
-                vapour[number] = _relax(
-                    vapour[number], outside.vapour[step], water, flow, volume * _MOISTURE_BUFFER
-                )
-                ppm[number] = _relax(
-                    ppm[number], co2[0], people[number] * co2[1] * 1e6, flow, volume
-                )
+                water += flow * (outside.vapour[step] - vapour[number])
+                vapour[number] += water * response["vapour"]
+                gas = people[number] * co2[1] * 1e6 + flow * (co2[0] - ppm[number])
+                ppm[number] += gas * response["co2"]
             count_step(tallies[number], temperature[number], ppm[number], people[number])
             most = saturation(temperature[number])
             vapour[number] = min(vapour[number], most)  # the rest condenses
@@ -261,15 +274,17 @@ def _simulate(
             for fixture in range(len(on)):
                 time_on[fixture] = on[fixture] * STEP
             _add_up(building, on, time_on, brightness, heat, moisture, lamps, fresh)
+            _set_exchanges(rooms, links, time_on, exchanges)
             switched = False
 
 
 @inner
-def _relax(value: float, outside: float, source: float, exchange: float, store: float) -> float:
-    """Solves store * d(value)/dt = source + exchange * (outside - value) over one step."""
+def _response(exchange: float, store: float) -> float:
+    """Where store * d(value)/dt = source + exchange * (outside - value), the exact change of the
+    value over one step is this times the right side at the step's start.
+    """
     rate = exchange * _STEP_S / store
-    share = -math.expm1(-rate) / rate if rate > 0 else 1.0
-    return value + (source + exchange * (outside - value)) * _STEP_S / store * share
+    return _STEP_S / store * (-math.expm1(-rate) / rate if rate > 0 else 1.0)
 
 
 @inner
@@ -327,34 +342,30 @@ def _flow(link: Any, time_on: NDArray[np.int64]) -> float:
 
 
 @inner
-def _mix(
-    rooms: Any,
-    links: Any,
-    time_on: NDArray[np.int64],
-    temperature: Floats,
-    vapour: Floats,
-    ppm: Floats,
-) -> None:
-    """Exchange air and heat between rooms. What one loses, the other gains."""
-    for link in links:
-        a, b = link["first"], link["second"]
-        if a == NO_ROOM:
-            continue
-        volume_a, volume_b = rooms[a]["volume"], rooms[b]["volume"]
-        swapped = min(_flow(link, time_on) * _STEP_S, _MOST_MIXED * min(volume_a, volume_b))
-        gas, water = (
-            swapped * (ppm[a] - ppm[b]),
-            swapped * (vapour[a] - vapour[b]) / _MOISTURE_BUFFER,
-        )
-        ppm[a], ppm[b] = ppm[a] - gas / volume_a, ppm[b] + gas / volume_b
-        vapour[a], vapour[b] = vapour[a] - water / volume_a, vapour[b] + water / volume_b
-        capacity_a, capacity_b = rooms[a]["capacity"], rooms[b]["capacity"]
+def _set_exchanges(rooms: Any, links: Any, time_on: NDArray[np.int64], exchanges: Any) -> None:
+    for number in range(len(links)):
+        link, exchange = links[number], exchanges[number]
+        a, b = rooms[link["first"]], rooms[link["second"]]
+        swapped = min(_flow(link, time_on) * _STEP_S, _MOST_MIXED * min(a["volume"], b["volume"]))
         passed = min(
             link["conductance"] * _STEP_S + swapped * _AIR_J_M3K,
-            _MOST_MIXED * min(capacity_a, capacity_b),
+            _MOST_MIXED * min(a["capacity"], b["capacity"]),
         )
-        joules = passed * (temperature[a] - temperature[b])
-        temperature[a], temperature[b] = (
-            temperature[a] - joules / capacity_a,
-            temperature[b] + joules / capacity_b,
-        )
+        exchange["air_a"], exchange["air_b"] = swapped / a["volume"], swapped / b["volume"]
+        exchange["heat_a"], exchange["heat_b"] = passed / a["capacity"], passed / b["capacity"]
+
+
+@inner
+def _mix(links: Any, exchanges: Any, temperature: Floats, vapour: Floats, ppm: Floats) -> None:
+    """Exchange air and heat between rooms. What one loses, the other gains."""
+    for number in range(len(links)):
+        a, b, share = links[number]["first"], links[number]["second"], exchanges[number]
+        if a != NO_ROOM:
+            gas, water = ppm[a] - ppm[b], (vapour[a] - vapour[b]) * (1 / _MOISTURE_BUFFER)
+            warmth = temperature[a] - temperature[b]
+            ppm[a] -= gas * share["air_a"]
+            ppm[b] += gas * share["air_b"]
+            vapour[a] -= water * share["air_a"]
+            vapour[b] += water * share["air_b"]
+            temperature[a] -= warmth * share["heat_a"]
+            temperature[b] += warmth * share["heat_b"]

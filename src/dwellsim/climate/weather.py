@@ -1,5 +1,6 @@
 """The weather: a pure function of the time, and of the seed or a weather file."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -84,22 +85,30 @@ class Weather:
     ) -> WeatherConditions:
         spec = self.spec
         season = -np.cos(2 * np.pi * (epoch_s - _COLDEST_S) / _YEAR_S) * np.sign(self.latitude)
-        nth, angle = times // _SPELL, times % _SPELL / _SPELL * np.pi / 2
-        key = np.uint64(self.spells.key)
-        spell = normals(key, nth) * np.cos(angle) + normals(key, nth + 1) * np.sin(angle)
+        first, second, share = _draws_around(times, _SPELL, normals, self.spells)
+        spell = first * np.cos(share * np.pi / 2) + second * np.sin(share * np.pi / 2)
         mean = spec.temperature + spec.seasonal * season + spec.spells * spell
         solar_hour = epoch_s / 3600 + self.longitude / 15
         temperature = mean + spec.daily * np.cos(2 * np.pi * (solar_hour - 15) / 24)
         vapour = np.minimum(saturation(mean) * spec.humidity / 100, saturation(temperature))
 
-        nth, share = times // _CLOUDS, times % _CLOUDS / _CLOUDS
-        before, after = (uniforms(np.uint64(self.clouds.key), n) for n in (nth, nth + 1))
+        before, after, share = _draws_around(times, _CLOUDS, uniforms, self.clouds)
         cloud = before + (after - before) * share
         rain = np.where(share < 0.5, before, after) >= 1 - spec.rain
         lux = sky.clear_sky_lux(sun) * sky.passing_clouds(cloud)
         heat = sky.split_by_cover(lux / sky.LUMENS_PER_WATT, sun.up, cloud)
         light = (each * sky.LUMENS_PER_WATT for each in heat)
         return WeatherConditions(temperature, vapour, lux, rain, *sun, *heat, *light)
+
+
+def _draws_around(
+    times: NDArray[np.int64], gap: int, draw: Callable[[np.uint64, Any], Floats], stream: Stream
+) -> tuple[Floats, Floats, Floats]:
+    """Of draws `gap` apart, those before and after each time, and its share of the way."""
+    nth = times // gap
+    first, last = (nth.min(), nth.max()) if len(nth) else (0, 0)
+    drawn, place = draw(np.uint64(stream.key), np.arange(first, last + 2)), nth - first
+    return drawn[place], drawn[1:][place], (times - nth * gap) / gap
 
 
 def _recorded(file: WeatherFile, epoch_s: Floats, sun: SunDirection) -> WeatherConditions:

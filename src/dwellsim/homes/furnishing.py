@@ -13,7 +13,6 @@ from dwellsim.homes.geometry import (
     across,
     moved,
     opposite,
-    straight_runs,
 )
 from dwellsim.homes.households import HomeMember, HomePeople
 from dwellsim.homes.openings import ShellOpenings
@@ -93,7 +92,7 @@ def _bedroom(
 def _double_bed(room: RoomSpace, name: str, **keys: object) -> FurnitureSpot | None:
     """With its head to a wall and room to walk round, or else in a corner."""
 
-    def round_it(spot: FurnitureSpot) -> set[Tile]:
+    def round_it(spot: FurnitureSpot) -> frozenset[Tile]:
         return spot.rows(1, spot.depth, margin=1) - spot.tiles()
 
     def in_the_middle(spot: FurnitureSpot) -> float:
@@ -161,28 +160,29 @@ def _kitchen(room: RoomSpace, people: HomePeople, has_utility: bool) -> None:
         ("washer", 1, 0.7 * (not has_utility)),
     ]
     row: list[FurnitureSpot] = []
+    taken: list[Tile] = []
 
     def gap_to_row(spot: FurnitureSpot) -> int:
         """In tiles, from the nearest unit. Round a corner, there is always a small one."""
-        pairs = ((a, b) for unit in row for a in unit.tiles() for b in spot.tiles())
-        return min(abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in pairs) - 1
+        return min([abs(x - a) + abs(y - b) for x, y in spot.tiles() for a, b in taken]) - 1
 
     def in_the_row(spot: FurnitureSpot) -> float:
         if not row:  # it starts where the wall is longest
-            wall = next(run for run in straight_runs(room.walls) if spot.back_edge() in run)
+            wall = next(run for run in room.runs if spot.back_edge() in run)
             return 3 * room.in_a_corner(spot) + len({e.tile for e in wall} - room.kept_clear)
         return (spot.facing == row[-1].facing) - 3 * gap_to_row(spot)
 
-    def before_it(spot: FurnitureSpot) -> set[Tile]:
+    def before_it(spot: FurnitureSpot) -> frozenset[Tile]:
         return spot.front(2) & room.tiles | spot.front()
 
     for name, width, share in units:
         if draws.chance(share):
             spots = room.along_walls(width, 1, is_tall=name in ("fridge", "freezer", "stove"))
             is_needed = share == 1 or name == "microwave"
-            near = [spot for spot in spots if is_needed or gap_to_row(spot) == 0]
+            near = [s for s in spots if is_needed or (room.fits(s) and gap_to_row(s) == 0)]
             if spot := room.place(name, near, in_the_row, before_it):
                 row.append(spot)
+                taken += spot.tiles()
             elif is_needed:
                 raise DoesNotFitError
 
@@ -222,10 +222,10 @@ def _sofas_and_televisions(
 def _table(rooms: Sequence[RoomSpace], kitchen: RoomSpace, eaters: int) -> FurnitureSpot | None:
     """In the first room where chairs fit all round it; or else against a wall."""
 
-    def chairs(spot: FurnitureSpot) -> set[Tile]:
+    def chairs(spot: FurnitureSpot) -> frozenset[Tile]:
         return spot.rows(-1, spot.depth + 2, margin=1) - spot.tiles()
 
-    def chairs_on_three_sides(spot: FurnitureSpot) -> set[Tile]:
+    def chairs_on_three_sides(spot: FurnitureSpot) -> frozenset[Tile]:
         return spot.rows(0, spot.depth + 1, margin=1) - spot.tiles()
 
     for stands_free in (True, False):

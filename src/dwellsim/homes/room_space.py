@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from dwellsim.homes.draws import HomeDraws
@@ -18,6 +19,9 @@ from dwellsim.homes.geometry import (
 )
 from dwellsim.homes.openings import DOOR_TILES, ShellOpenings
 
+#: Each spot is looked at many times, so the tiles of so many are kept.
+_KEPT = 4_096
+
 
 class FurnitureSpot(NamedTuple):
     """A place for a piece of furniture. `corner` is the first tile of its back row."""
@@ -27,27 +31,34 @@ class FurnitureSpot(NamedTuple):
     width: int
     depth: int
 
-    def rows(self, first: int, count: int, margin: int = 0) -> set[Tile]:
+    def rows(self, first: int, count: int, margin: int = 0) -> frozenset[Tile]:
         """Tiles as wide as it, plus a margin each side, from `first` rows before its back."""
-        (x, y), (dx, dy), (ax, ay) = self.corner, self.facing, across(self.facing)
-        return {
-            (x + dx * row + ax * step, y + dy * row + ay * step)
-            for row in range(first, first + count)
-            for step in range(-margin, self.width + margin)
-        }
+        return _rows(self.corner, self.facing, first, count, -margin, self.width + margin)
 
-    def tiles(self) -> set[Tile]:
+    def tiles(self) -> frozenset[Tile]:
         return self.rows(0, self.depth)
 
     def back_edge(self) -> TileEdge:
         return TileEdge(self.corner, opposite(self.facing))
 
-    def front(self, rows: int = 1) -> set[Tile]:
+    def front(self, rows: int = 1) -> frozenset[Tile]:
         return self.rows(self.depth, rows)
 
     def distance_to(self, tiles: Iterable[Tile]) -> float:
         """From middle to middle, in tiles."""
         return math.dist(middle_of(self.tiles()), middle_of(tiles))
+
+
+@lru_cache(maxsize=_KEPT)
+def _rows(
+    corner: Tile, facing: Side, first: int, count: int, start: int, stop: int
+) -> frozenset[Tile]:
+    (x, y), (dx, dy), (ax, ay) = corner, facing, across(facing)
+    return frozenset(
+        (x + dx * row + ax * step, y + dy * row + ay * step)
+        for row in range(first, first + count)
+        for step in range(start, stop)
+    )
 
 
 class PlacedPiece(NamedTuple):
@@ -61,7 +72,7 @@ class PlacedPiece(NamedTuple):
 #: How good a spot is. A little noise is added, so that equal rooms are furnished differently.
 Preference = Callable[[FurnitureSpot], float]
 #: The tiles by a spot that must stay free for it to be used.
-Clearance = Callable[[FurnitureSpot], set[Tile]]
+Clearance = Callable[[FurnitureSpot], frozenset[Tile]]
 
 
 class RoomSpace:
@@ -84,6 +95,8 @@ class RoomSpace:
                 found += part if name == pair[0] else [edge.from_beyond() for edge in part]
         self.walls = set(openings.outlines[name]).difference(doors, unwalled)
         self.windows = {e for w in openings.windows.values() if w.room == name for e in w.edges}
+        #: The straight stretches of its walls, and of those that have no window.
+        self.runs, self.blank_runs = map(straight_runs, (self.walls, self.walls - self.windows))
         self.entrance = [edge.tile for edge in passages] or list(self.tiles)
         self.free = set(self.tiles)
         # A door swings into the larger rooms, and out of the smallest.
@@ -95,7 +108,7 @@ class RoomSpace:
 
     def along_walls(self, width: int, depth: int, is_tall: bool = False) -> Iterator[FurnitureSpot]:
         """Each spot with its back to a wall. A tall piece does not stand before a window."""
-        for run in straight_runs(self.walls - self.windows if is_tall else self.walls):
+        for run in self.blank_runs if is_tall else self.runs:
             for edge in run[: max(len(run) - width + 1, 0)]:
                 yield FurnitureSpot(edge.tile, opposite(edge.side), width, depth)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dwellsim.scenario.saving import YamlEntry, yaml_text
+from dwellsim.core.textfiles.yaml_writing import YamlEntry, yaml_text
 
 
 def home_text(data: dict[str, Any]) -> str:

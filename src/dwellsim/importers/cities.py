@@ -12,13 +12,13 @@ from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.specs.moments import format_moment
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.core.textfiles.text import start_of
+from dwellsim.core.textfiles.yaml_writing import yaml_text
 from dwellsim.fleet.geojson import ANY_SEATS, UNLIMITED, GeoPoint
 from dwellsim.importers.city_data import CityData, middle_of
 from dwellsim.importers.city_sources import read_city
 from dwellsim.importers.feed_files import is_container
 from dwellsim.importers.gtfs_tables import FILES
 from dwellsim.scenario.parameters import escape
-from dwellsim.scenario.saving import yaml_text
 
 _SEATS, _BIKE_M_S = 20, 4
 _MARKS = re.compile(

@@ -1,15 +1,11 @@
 """Writes a loaded scenario as files that load again to the same thing."""
 
-import io
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.representer import SafeRepresenter
-
 from dwellsim.core.textfiles.names import safe_name
+from dwellsim.core.textfiles.yaml_writing import YamlEntry, yaml_text
 from dwellsim.scenario.checked import Scenario
 from dwellsim.scenario.parameters import escape
 from dwellsim.scenario.spec import FORMAT, ScenarioSpec
@@ -33,8 +29,8 @@ def scenario_files(
 
 def scenario_text(data: dict[str, Any], as_json: bool = False) -> str:
     # JSON is YAML too, and for a large scenario it is far quicker to write and to read.
-    text = json.dumps(escape(data), ensure_ascii=False)
-    return text if as_json or len(text) > _LARGE else _yaml(escape(data))
+    text = json.dumps(data := escape(data), ensure_ascii=False)
+    return text if as_json or len(text) > _LARGE else _yaml(data)
 
 
 def scenario_data(
@@ -76,29 +72,6 @@ def _suffix(file: str) -> str:
     return next((s for s in (".geojson", ".json", ".epw") if file.casefold().endswith(s)), ".csv")
 
 
-class YamlEntry(dict[str, Any]):
-    """A mapping that is written on one line."""
-
-
-class _Representer(SafeRepresenter):
-    def text(self, text: str) -> Any:
-        # Left to itself, the library writes some texts, such as ":x", in a form it cannot read.
-        style = "|" if "\n" in text else None if re.fullmatch(r"\w[\w .-]*", text) else '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-    def numbers(self, items: list[Any]) -> Any:
-        inline = all(isinstance(item, int | float) for item in items)
-        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=inline or None)
-
-    def entry(self, entry: YamlEntry) -> Any:
-        return self.represent_mapping("tag:yaml.org,2002:map", entry, flow_style=True)
-
-
-_Representer.add_representer(str, _Representer.text)
-_Representer.add_representer(list, _Representer.numbers)
-_Representer.add_representer(YamlEntry, _Representer.entry)
-
-
 def _lines(entry: dict[str, Any]) -> dict[str, Any]:
     """A line for each model of a node, activity of a routine or line of a script; else just one."""
     for key in ("models", "activities"):
@@ -118,12 +91,3 @@ def _yaml(data: dict[str, Any]) -> str:
             elif key == "walls":
                 section[key] = [YamlEntry(entry) for entry in entries]
     return yaml_text(data)
-
-
-def yaml_text(data: dict[str, Any]) -> str:
-    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.Representer = _Representer
-    yaml.default_flow_style, yaml.width = False, 4096
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.dump(data, stream)
-    return stream.getvalue()

@@ -15,6 +15,7 @@ from dwellsim.sensors.kinds import Values
 from dwellsim.sensors.mounting import MountedSensor
 
 FALSE_TRIGGER = -2  # as a cause
+_FEW_TO_SORT = 300
 
 
 class ReadingBatch(NamedTuple):
@@ -43,6 +44,20 @@ class MixedBatch(NamedTuple):
     time: NDArray[np.int64]
     seq: NDArray[np.int64]
     value: NDArray[np.float64]
+
+
+def time_order(time: NDArray[np.int64], *others: NDArray[Any]) -> NDArray[np.intp]:
+    """The stable order by time, and within an instant by each of the other columns in turn."""
+    if len(time) < _FEW_TO_SORT:
+        return np.lexsort((*others[::-1], time))
+    # Times are mostly in order already and seldom equal, and sorting by the others is slow.
+    order = time.argsort(kind="stable")
+    ordered, is_tied = time[order], np.zeros(len(time), np.bool_)
+    is_tied[1:] = ordered[1:] == ordered[:-1]
+    is_tied[:-1] |= is_tied[1:]
+    tied = order[is_tied]
+    order[is_tied] = tied[np.lexsort([column[tied] for column in (*others[::-1], time)])]
+    return order
 
 
 def _first(count: int, values: Any) -> Any:
@@ -106,13 +121,14 @@ def to_rows(
             np.concatenate, zip(*mixed, strict=True)
         )
         reported[start:], cause[start:], text[start:] = time[start:], NOTHING, NOTHING
-        distinct, which = np.unique(owners, return_inverse=True)
+        is_owner = np.bincount(owners) > 0
+        distinct, which = is_owner.nonzero()[0], (is_owner.cumsum() - 1)[owners]
         numbered = {sensors[batch.sensor].name: batch.sensor for batch in batches}
         numbered |= {sensors[owner].name: owner for owner in distinct.tolist()}
         mounted = [sensors[owner] for owner in distinct.tolist()]
         sensor[start:] = _codes((each.name for each in mounted), codes)[which]
         name[start:] = _codes((p for each in mounted for p in each.sensor.properties), names)[which]
-        order = np.lexsort((np.array(list(numbered.values()), np.int64)[sensor], time))
+        order = time_order(time, np.array(list(numbered.values()), np.int64)[sensor])
     else:
         order = time.argsort(kind="stable")
     cause[cause == FALSE_TRIGGER] = len(agents)

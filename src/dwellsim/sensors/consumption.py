@@ -28,19 +28,12 @@ Integers = NDArray[np.int64]
 Supply = Literal["power", "water"]
 
 _SWITCHED, _COMMANDED = range(2)
-
-
-class _DrawEvent(NamedTuple):
-    """A consumer's new draw in thousandths, by one `way`: _SWITCHED or _COMMANDED."""
-
-    time: int
-    consumer: int
-    way: int
-    power: int
-    water: int
-    cause: int
-    #: Of a fixture's switch.
-    on: bool
+#: A consumer's new draw: the time, the consumer, the way (_SWITCHED or _COMMANDED), the power and
+#: the water in thousandths, the cause, and whether a fixture is now on. NumPy reads plain tuples
+#: several times faster than named ones.
+_DrawEvent = tuple[int, int, int, int, int, int, bool]
+_EVENT_COLUMNS = 7
+_TIME = itemgetter(0)
 
 
 class DrawChanges(NamedTuple):
@@ -86,6 +79,11 @@ class Consumers:
         self.may_draw = [
             each.kind in LOAD_PATTERNS or each.draws.power != each.draws.standby
             for each in fixtures
+        ]
+        #: For each fixture, its power and water in thousandths while it is off, and fully on.
+        self.switched = [
+            [_thousandths(self.of_fixture(number, on)) for on in (False, True)]
+            for number in range(len(fixtures))
         ]
         #: The consumer and its draw after each (sensor, command).
         self.commanded: dict[tuple[str, str], tuple[int, Draw]] = {}
@@ -144,8 +142,8 @@ class ConsumerStates:
         #: The latest power and water of each consumer, by _SWITCHED and _COMMANDED.
         self.power, self.water = np.zeros((2, consumers.count, 2), np.int64)
         for number, fixture in enumerate(consumers.fixtures):
-            draw = consumers.of_fixture(number, fixture.starts_on)
-            self.power[number, _SWITCHED], self.water[number, _SWITCHED] = _thousandths(draw)
+            draw = consumers.switched[number][fixture.starts_on]
+            self.power[number, _SWITCHED], self.water[number, _SWITCHED] = draw
         levels = self.loads.at_start()
         self.power[levels.fixture, _SWITCHED] = levels.power
 
@@ -155,7 +153,9 @@ class ConsumerStates:
 
     def switch(self, time: int, fixture: int, on: bool, cause: int) -> None:
         (self.on.add if on else self.on.discard)(fixture)
-        draw = self.consumers.of_fixture(fixture, on, self.light_levels.get(fixture, 1))
+        draw = self.consumers.switched[fixture][on]
+        if fixture in self.light_levels:
+            draw = _thousandths(self.consumers.of_fixture(fixture, on, self.light_levels[fixture]))
         self._add(time, fixture, _SWITCHED, draw, cause, on)
 
     def dim(self, time: int, light: LightLevel) -> None:
@@ -166,7 +166,7 @@ class ConsumerStates:
     def adjust(self, time: int, level: ActuatorLevel) -> None:
         consumer = len(self.consumers.fixtures) + level.actuator
         power = self.consumers.actuators[level.actuator].electric_w * level.level
-        self._add(time, consumer, _SWITCHED, Draw(power), NOTHING)
+        self._add(time, consumer, _SWITCHED, _thousandths(Draw(power)), NOTHING)
 
     def obey(self, time: int, sensor: str, command: str, cause: int) -> bool:
         """Returns whether the command changes what anything draws."""
@@ -176,17 +176,17 @@ class ConsumerStates:
                 # Given again before it is over, it goes on for that much longer.
                 ends = [e for e in self.waiting if e[1:3] == (consumer, _COMMANDED) and e[0] > time]
                 self.waiting = [event for event in self.waiting if event not in ends]
-                end = (ends[-1].time if ends else time) + draw.lasts
-                self._add(end, consumer, _COMMANDED, Draw(), cause)
-            self._add(time, consumer, _COMMANDED, draw, cause)
+                end = (ends[-1][0] if ends else time) + draw.lasts
+                self._add(end, consumer, _COMMANDED, (0, 0), cause)
+            self._add(time, consumer, _COMMANDED, _thousandths(draw), cause)
         return changes_draw
 
     def next_change(self) -> int:
-        return min(self.waiting[0].time if self.waiting else FOREVER, self.loads.next_change)
+        return min(self.waiting[0][0] if self.waiting else FOREVER, self.loads.next_change)
 
     def advance(self, until: int) -> DrawChanges:
-        count = bisect_left(self.waiting, until, key=itemgetter(0))
-        events = np.array(self.waiting[:count], np.int64).reshape(-1, len(_DrawEvent._fields)).T
+        count = bisect_left(self.waiting, until, key=_TIME)
+        events = np.array(self.waiting[:count], np.int64).reshape(-1, _EVENT_COLUMNS).T
         del self.waiting[:count]
         time, consumer, way, power, water, cause, _ = self._with_load_patterns(events, until)
         more_power = _changes(self.power, consumer, way, power)
@@ -207,10 +207,19 @@ class ConsumerStates:
         return np.ascontiguousarray(events[:, events[0].argsort(kind="stable")])
 
     def _add(
-        self, time: int, consumer: int, way: int, draw: Draw, cause: int, on: bool = False
+        self,
+        time: int,
+        consumer: int,
+        way: int,
+        draw: tuple[int, int],
+        cause: int,
+        on: bool = False,
     ) -> None:
-        event = _DrawEvent(time, consumer, way, *_thousandths(draw), cause, on)
-        insort(self.waiting, event, key=itemgetter(0))
+        event = time, consumer, way, draw[0], draw[1], cause, on
+        if self.waiting and self.waiting[-1][0] > time:
+            insort(self.waiting, event, key=_TIME)
+        else:
+            self.waiting.append(event)
 
 
 @compiled

@@ -14,7 +14,7 @@ from dwellsim.space.loads import MILLI
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
 
-_EVENTS_HELD, _LONGEST_STRETCH = 500, 7 * DAY
+_EVENTS_HELD, _LONGEST_STRETCH = 2_000, 7 * DAY
 #: The kinds of object and the types of actuator that each use has. All others are `appliances`.
 _KINDS = {
     "lighting": "light lamp",

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dwellsim.compiled import compiled, inner, normal
+from dwellsim.core.units import DAY
 from dwellsim.messages.air import AirValues
 from dwellsim.messages.records import Records, record
 from dwellsim.messages.sharing import shared
@@ -16,8 +17,8 @@ from dwellsim.sensors.timing import SensorClocks
 #: Noise is cut off at this many standard deviations.
 MOST_DEVIATIONS = 3
 DECIMALS = 9  # drops the error of multiplying by a step
-#: Fewer gauges than this are not worth the time that the loop takes to compile.
-_FEWEST = 16
+#: Fewer gauges than this are worth the time that the loop takes to compile only in a long run.
+_FEWEST, _LONG_RUN = 16, 3 * DAY
 #: `reports` and `samples` are each the first tick and the period. `name` is mixed into the key of
 #: the noise. `least` is the least change that it reports.
 _GAUGE = record(
@@ -55,10 +56,10 @@ class PolledGauges(NamedTuple):
                 least = gauge.least_change() if gauge.on_change else np.inf
                 shown = gauge.reading_noise(), gauge.reading_step(), *gauge.scale, least
                 rows.append((*place, clock.reports, clock.samples, names[number], *shown))
-        if len(rows) < _FEWEST:
+        if not rows:
             return None
         ready = max(clocks[number].ready for number in source.plain if number not in others)
-        return cls(np.array(rows, _GAUGE), ready, others)
+        return cls(np.array(rows, _GAUGE), ready + _LONG_RUN * (len(rows) < _FEWEST), others)
 
     def advance(
         self, inputs: GaugeInputs, key: int, true: Floats, sent: Floats
@@ -79,6 +80,13 @@ def has_changed(value: float, last: float, least: float) -> bool:
 @inner
 def _next_tick(ticks: Any, time: int) -> Any:
     return max(ticks[0], time + (ticks[0] - time) % ticks[1])
+
+
+@inner
+def _steady_within(gauge: Any, sent: float) -> Any:
+    """How far the true value can be from the one sent, so that no noise makes it send another."""
+    margin = gauge["least"] - gauge["step"] / 2 - MOST_DEVIATIONS * gauge["noise"] - 1e-6
+    return margin if gauge["low"] <= sent <= gauge["high"] else 0.0
 
 
 @inner
@@ -107,14 +115,16 @@ def _poll(
         gauge = gauges[place]
         number, values, step = gauge["number"], quantities[gauge["quantity"]], 0
         report, sample = _next_tick(gauge["reports"], since), _next_tick(gauge["samples"], since)
+        steady = _steady_within(gauge, sent[number])
         while min(report, sample) < until:
             time = min(report, sample)
             while step < len(air.time) and air.time[step] <= time:
                 true[number], step = values[step, gauge["room"]], step + 1
-            value = _shown(gauge, true[number], key, time)
-            if time == report or has_changed(value, sent[number], gauge["least"]):
-                sent[number] = value
-                found.append((number, time, value))
+            if time == report or not abs(true[number] - sent[number]) < steady:
+                value = _shown(gauge, true[number], key, time)
+                if time == report or has_changed(value, sent[number], gauge["least"]):
+                    sent[number], steady = value, _steady_within(gauge, value)
+                    found.append((number, time, value))
             report += gauge["reports"][1] * (time == report)
             sample += gauge["samples"][1] * (time == sample)
         if len(air.time):

@@ -1,6 +1,5 @@
 """The motion sensor, and the stretches of time for which people's movement sets it off."""
 
-import math
 from collections.abc import Iterator, Mapping
 from typing import ClassVar, NamedTuple, Self
 
@@ -8,21 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from dwellsim.compiled import compiled, normals, uniform
 from dwellsim.core.specs.durations import Duration, Period
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import SECOND, Stream
 from dwellsim.messages.air import Switches
-from dwellsim.messages.movement import Segments
+from dwellsim.messages.records import Records
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors import products
+from dwellsim.sensors.gauges import holds
 from dwellsim.sensors.gauges.base import JITTER, PRODUCT
 from dwellsim.sensors.gauges.blind_time import BlindDetector
 from dwellsim.sensors.gauges.sighted import SightedGauge
 from dwellsim.sensors.gauges.sources import (
     NO_EVENTS,
     CountSource,
-    Floats,
     GaugeInputs,
     Integers,
     SourceContext,
@@ -35,10 +33,8 @@ from dwellsim.sensors.state_copy import KeyStreams
 from dwellsim.sensors.tile_index import TileSensorIndex
 from dwellsim.space import Layout
 from dwellsim.space.footprints import middle
-from dwellsim.space.segments import tiles_at_ends
-from dwellsim.space.tiles import OUTSIDE, union
+from dwellsim.space.tiles import union
 
-_SAME_HOLD = 5 * SECOND  # a hold that varies is drawn anew this often
 _SHORTEST_BLIND = SECOND // 10
 
 
@@ -46,25 +42,11 @@ _SHORTEST_BLIND = SECOND // 10
 class _WatchedTiles(NamedTuple):
     """What the motion sensors see. Read-only."""
 
-    #: The tiles that each sensor always sees.
-    direct: TileSensorIndex
-    #: The areas that are seen through doors; and for each, its sensor and those doors.
-    behind_doors: TileSensorIndex
-    views: list[tuple[int, Integers]]
-    #: The point at which each sensor hangs.
-    eyes: dict[int, tuple[float, float]]
-
-
-class _SeenMovements(NamedTuple):
-    """Movement on one tile each: half of a step, or a small movement on the spot."""
-
-    begin: Integers
-    finish: Integers
-    agent: Integers
-    small: NDArray[np.bool_]
-    #: Where it begins, in metres.
-    x: Floats
-    y: Floats
+    #: First the area that each sensor always sees, and then each that is seen through doors.
+    areas: Records
+    by_tile: TileSensorIndex
+    #: The doors before each of the latter, by its row.
+    doors: dict[int, Integers]
 
 
 class MotionSource(CountSource):
@@ -78,17 +60,19 @@ class MotionSource(CountSource):
         self.streams = KeyStreams(
             {n: Stream(context.seed, g.name, "sensitivity") for n, g in gauges.items()}
         )
-        direct, areas, views = {}, [], []
-        for number, (*_, footprint) in gauges.items():
-            hidden = union(tiles for _, tiles in footprint.behind_doors)
-            direct[number] = np.setdiff1d(footprint.interact, hidden, assume_unique=True)
-            areas += [tiles for _, tiles in footprint.behind_doors]
-            views += [(number, np.array(doors)) for doors, _ in footprint.behind_doors]
+        layout, direct, views = context.site.plan.layout, [], []
+        for number, mounted in gauges.items():
+            seen, sensor, eye = mounted.footprint, self._sensor(number), _eye(layout, mounted)
+            hidden = union(tiles for _, tiles in seen.behind_doors)
+            tiles = np.setdiff1d(seen.interact, hidden, assume_unique=True)
+            direct.append((_area(number, sensor, eye, False), tiles, ()))
+            behind = _area(number, sensor, eye, True)
+            views += [(behind, tiles, doors) for doors, tiles in seen.behind_doors]
+        rows = dict(enumerate(direct + views))
         self.watched = _WatchedTiles(
-            TileSensorIndex.of(direct, self.frame.size),
-            TileSensorIndex.of(dict(enumerate(areas)), self.frame.size),
-            views,
-            {number: _eye(context.site.plan.layout, each) for number, each in gauges.items()},
+            np.array([area for area, _, _ in rows.values()], holds.AREA),
+            TileSensorIndex.of({row: each[1] for row, each in rows.items()}, self.frame.size),
+            {row: np.array(each[2]) for row, each in rows.items() if row >= len(direct)},
         )
         self.detectors = {
             number: BlindDetector(
@@ -100,14 +84,11 @@ class MotionSource(CountSource):
 
     def fixtures(self) -> set[int]:
         """The doors that some sensor looks through."""
-        return {door for _, doors in self.watched.views for door in doors.tolist()}
+        return {door for doors in self.watched.doors.values() for door in doors.tolist()}
 
     def advance(self, inputs: GaugeInputs) -> Iterator[tuple[int, TrueValueSteps]]:
-        segments = inputs.segments
-        under_way = (segments["start"] < inputs.until) & (segments["end"] > inputs.since)
-        if under_way.any():
-            moving = segments.compress(under_way & (segments["end"] > segments["start"]))
-            self._schedule_holds(moving, inputs)
+        if len(inputs.segments):
+            self._schedule_holds(inputs)
         due = dict(self.due_events(inputs.until))
         for number, detector in self.detectors.items():
             if number in due or detector.next_change() < inputs.until:
@@ -119,69 +100,30 @@ class MotionSource(CountSource):
     def next_change(self) -> int:
         return min([super().next_change(), *(d.next_change() for d in self.detectors.values())])
 
-    def _schedule_holds(self, segments: Segments, inputs: GaugeInputs) -> None:
+    def _schedule_holds(self, inputs: GaugeInputs) -> None:
         """Find when each movement begins and ceases to hold each sensor on."""
-        since, until = inputs.since, inputs.until
-        origin, target = tiles_at_ends(segments, self.frame)
-        start, end, small = segments["start"], segments["end"], origin == target
-        half_way = np.where(small, end, (start + end) // 2)
-        begin, finish = np.concatenate([start, half_way]), np.concatenate([half_way, end])
-        tiles = np.concatenate([origin, np.where(small, OUTSIDE, target)])
-        agent = np.concatenate([segments["agent"]] * 2, dtype=np.int64)
-        twice = (
-            np.concatenate([each, each]) for each in (small, segments["from_x"], segments["from_y"])
-        )
-        moves = _SeenMovements(begin, finish, agent, *twice)
-        tiles[begin >= until] = OUTSIDE
-
-        new = np.where(begin >= since, tiles, OUTSIDE)
-        for number, seen in self.watched.direct.watchers(new).items():
-            seen, last = self._noticed(number, moves, seen)
-            self.schedule(number, _events(begin[seen], 1, agent[seen]))
-            self.schedule(number, _events(self._released(number, last), -1, agent[seen]))
-
-        if self.watched.views:
-            tiles[finish <= since] = OUTSIDE
-            for view, seen in self.watched.behind_doors.watchers(tiles).items():
-                number, doors = self.watched.views[view]
-                opens, closes = _all_open(doors, inputs.switches, inputs.were_open)
-                if len(opens):
-                    seen, last = self._noticed(number, moves, seen)
-                    seen, last = seen[last > since], last[last > since]
-                    which, first, last = _overlaps(begin[seen], last, opens, closes)
-                    # A door may yet close on a movement that goes on, so its end comes later.
-                    starts, ends, who = first >= since, last <= until, agent[seen][which]
-                    self.schedule(number, _events(first[starts], 1, who[starts]))
-                    self.schedule(
-                        number, _events(self._released(number, last[ends]), -1, who[ends])
-                    )
+        (areas, index, doors), (since, until) = self.watched, inputs[:2]
+        numbers = areas["sensor"].tolist()
+        keys = np.array([self.streams[number].key for number in numbers], np.uint64)
+        found = holds.find_holds(inputs.segments, self.frame, index, areas, keys, (since, until))
+        for row, events in found:
+            if row not in doors:
+                self.schedule(numbers[row], events)
+                continue
+            opens, closes = _all_open(doors[row], inputs.switches, inputs.were_open)
+            if len(opens):
+                seen = (events[0, 1::2] > since).nonzero()[0] * 2
+                which, first, last = _overlaps(events[0, seen], events[0, seen + 1], opens, closes)
+                # A door may yet close on a movement that goes on, so its end comes later.
+                starts, ends, who = first >= since, last <= until, events[2, seen[which]]
+                self.schedule(numbers[row], _events(first[starts], 1, who[starts]))
+                holds.add_holds(areas, keys, row, last)
+                self.schedule(numbers[row], _events(last[ends], -1, who[ends]))
 
     def _sensor(self, number: int) -> "MotionSensor":
         sensor = self.gauges[number].sensor
         assert isinstance(sensor, MotionSensor)
         return sensor
-
-    def _noticed(
-        self, number: int, moves: _SeenMovements, seen: Integers
-    ) -> tuple[Integers, Integers]:
-        """Which of the movements in sight it notices, and until when it notices each."""
-        sensor, key = self._sensor(number), np.uint64(self.streams[number].key)
-        eye = self.watched.eyes[number]
-        return _noticed(moves, seen, eye, float(sensor.fine_range), float(sensor.sensitivity), key)
-
-    def _released(self, number: int, finish: Integers) -> Integers:
-        """When each movement stops holding the sensor on."""
-        sensor = self._sensor(number)
-        if sensor.blind:  # its detector does the holding
-            return finish
-        if not sensor.hold_spread:
-            return finish + sensor.hold
-        # Negative counters are free, and the steps of one passing mostly share a draw.
-        draws = normals(np.uint64(self.streams[number].key), -1 - finish // _SAME_HOLD)
-        holds: Integers = (sensor.hold * np.exp(sensor.hold_spread * draws.clip(-2, 2))).astype(
-            np.int64
-        )
-        return finish + holds
 
 
 class MotionSensor(SightedGauge):
@@ -232,31 +174,17 @@ def _eye(layout: Layout, mounted: MountedSensor) -> tuple[float, float]:
     return float(x), float(y)
 
 
-@compiled
-def _noticed(
-    moves: _SeenMovements,
-    seen: Integers,
-    eye: tuple[float, float],
-    fine_range_m: float,
-    sensitivity: float,
-    key: np.uint64,
-) -> tuple[Integers, Integers]:
-    """Every step in full, and a share of the small movements, with the end of each.
-
-    The angle that a small movement sweeps falls with its distance, and the heat that arrives with
-    the square of that. The first shortens the pulse, and the second makes it less likely.
-    """
-    noticed, ends, count = np.empty_like(seen), np.empty_like(seen), 0
-    for move in seen:
-        begin, end = moves.begin[move], moves.finish[move]
-        if moves.small[move]:
-            distance_m = math.hypot(moves.x[move] - eye[0], moves.y[move] - eye[1])
-            nearness = fine_range_m / max(distance_m, fine_range_m)
-            if uniform(key, begin) >= sensitivity * nearness**2:
-                continue
-            end = begin + math.ceil((end - begin) * nearness)
-        noticed[count], ends[count], count = move, end, count + 1
-    return noticed[:count], ends[:count]
+def _area(
+    number: int, sensor: MotionSensor, eye: tuple[float, float], is_behind_doors: bool
+) -> tuple[float, ...]:
+    """A row of `holds.AREA`. If the sensor has a blind time, its detector does the holding."""
+    hold, spread = (0, 0) if sensor.blind else (sensor.hold, sensor.hold_spread)
+    joins = holds.TOUCHING_HOLDS if sensor.blind else holds.OVERLAPPING_HOLDS
+    may_count = type(sensor).true_value is not MotionSensor.true_value or not sensor.states
+    if is_behind_doors or may_count:
+        joins = holds.NO_HOLDS
+    sight = sensor.fine_range, sensor.sensitivity
+    return *eye, *sight, spread, number, hold, joins, is_behind_doors
 
 
 def _all_open(

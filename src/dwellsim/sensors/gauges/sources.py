@@ -12,7 +12,7 @@ from dwellsim.messages.air import AirValues, Switches
 from dwellsim.messages.home import ActuatorLevel, IntervalMark, LightLevel, Switch
 from dwellsim.messages.movement import Segments, TileEntries
 from dwellsim.messages.sharing import shared
-from dwellsim.sensors.batches import naming_failures
+from dwellsim.sensors.batches import naming_failures, time_order
 from dwellsim.sensors.consumption import Consumers
 from dwellsim.sensors.mounting import MountedSensor
 from dwellsim.space.site import Site
@@ -154,7 +154,7 @@ class CountSource(TrueValueSource):
             events = self.scheduled.pop(number)
             # Within an instant, falls come first, and then the order is by cause. So it does not
             # depend on how time was cut into stretches.
-            events = events[:, np.lexsort((events[2], events[1], events[0]))]
+            events = events.take(time_order(*events), axis=1)
             due = np.searchsorted(events[0], until)
             self.schedule(number, events[:, due:])
             if due:
@@ -167,8 +167,8 @@ class CountSource(TrueValueSource):
         counts = np.concatenate([[self.counts[number]], events[1]]).cumsum()
         self.counts[number] = int(counts[-1])
         values = self.true_values(number, self.amounts(counts), len(counts))
-        steps = values[1:] != values[:-1]
-        foreseen = np.zeros(len(steps), np.bool_) if foreseen is None else foreseen
+        steps = (values[1:] != values[:-1]).nonzero()[0]
+        foreseen = np.zeros(len(values), np.bool_) if foreseen is None else foreseen
         return TrueValueSteps(
-            events[0, steps], values[1:][steps], events[2, steps], foreseen[steps]
+            events[0][steps], values[1:][steps], events[2][steps], foreseen[steps]
         )
