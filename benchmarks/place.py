@@ -14,7 +14,7 @@ import numpy as np
 
 import dwellsim
 from benchmarks.place_cases import TEXTS
-from dwellsim.radio.spec import STANDARDS
+from dwellsim.radio.standards import STANDARDS
 from dwellsim.study.place.baselines import grids, random_layouts
 from dwellsim.study.place.drafts import draft_of
 from dwellsim.study.place.hubs import HubTask

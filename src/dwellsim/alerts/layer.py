@@ -1,21 +1,27 @@
 """The layer of alerts."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from pydantic import Field
 
-from dwellsim.alerts.checks import check_alert
 from dwellsim.alerts.forms import AlertsForms
 from dwellsim.alerts.results import AlertsResults
-from dwellsim.alerts.sender import AlertSender, AlertSummary
-from dwellsim.alerts.spec import AlertSpec
 from dwellsim.alerts.wording import nobody_reacts
 from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.deferred import deferred_spec
 from dwellsim.messages import topics
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.layer import Layer
+
+if TYPE_CHECKING:
+    from dwellsim.alerts.sender import AlertSender, AlertSummary
+    from dwellsim.alerts.spec import AlertSpec
+else:
+    AlertSpec = deferred_spec("dwellsim.alerts.spec:AlertSpec")
 
 
 class AlertsSections(Spec):
@@ -30,7 +36,7 @@ class AlertsSummary(TypedDict):
     alerts: dict[str, AlertSummary]
 
 
-class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
+class AlertsLayer(Layer[AlertsSections, "list[AlertSender]"]):
     """The messages for people that a reading, a time or an MQTT message sets off."""
 
     sections = AlertsSections
@@ -42,6 +48,10 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
 
     def check(self, context: CheckContext) -> None:
         self.declared = declared = context.declared
+        if not self.spec.alerts:
+            return
+        from dwellsim.alerts.checks import check_alert
+
         self.alerts = [check_alert(name, spec, context) for name, spec in self.spec.alerts.items()]
         for alert in self.alerts:
             declared.messages.add(alert.name)
@@ -64,6 +74,10 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
         return bool(self.declared.agents.people) and not self.declared.reacting.get(name)
 
     def build(self, builder: WorldBuilder) -> list[AlertSender] | None:
+        if not self.spec.alerts:
+            return None
+        from dwellsim.alerts.sender import AlertSender
+
         senders = [builder.add(AlertSender(alert)) for alert in self.alerts]
         for sender in senders:
             watched = {watch.sensor for watch in sender.alert.watches}
@@ -74,7 +88,7 @@ class AlertsLayer(Layer[AlertsSections, list[AlertSender]]):
             builder.send(topics.INTERVALS, sender.marks)
             if sender.alert.topic:
                 builder.receive(topics.MQTT_PUBLISHED, sender.published)
-        return senders or None
+        return senders
 
     def summary(self, models: list[AlertSender]) -> AlertsSummary:
         alerts = {sender.alert.name: sender.summary() for sender in models}

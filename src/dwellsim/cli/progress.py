@@ -1,12 +1,17 @@
 """Shows on standard error what a long command is doing."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from dwellsim.core.compile_progress import on_compile
 from dwellsim.core.specs.durations import rough_duration
-from dwellsim.engine.loops import Progress
+
+if TYPE_CHECKING:
+    from dwellsim.engine.loops import Progress
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from functools import partial
 from pydantic import Field
 
 from dwellsim.climate.air_without_sensors import AirWithoutSensors
-from dwellsim.climate.epw import read_epw
 from dwellsim.climate.indoors import IndoorClimate
 from dwellsim.climate.results import ClimateResults
 from dwellsim.climate.spec import ClimateSpec, ComfortLimits
@@ -106,6 +105,8 @@ def _add_air_without_sensors(builder: WorldBuilder) -> Iterator[AirWithoutSensor
 
 
 def _checked_file(given: str, context: CheckContext) -> WeatherFile | None:
+    from dwellsim.climate.epw import read_epw
+
     path, common = ("climate", "weather"), context.spec
     try:
         if not (found := context.files.text(given, path)):

@@ -96,9 +96,7 @@ def member_names(
 def check_crowds(
     specs: Mapping[str, CrowdSpec], plan_spec: PlanSpec, site: Site, problems: Problems
 ) -> CheckedCrowds | None:
-    """Check the crowds against the plan. Return None if there are none, or they are faulty."""
-    if not specs:
-        return None
+    """Check the crowds against the plan. Return None if they are faulty."""
     if not _TILE_M[0] <= plan_spec.tile <= _TILE_M[1]:
         problems.add(
             ("plan", "tile"),

@@ -1,19 +1,18 @@
 """The layer of crowds."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from pydantic import Field
 
 from dwellsim.core.distributions import parse_delay
 from dwellsim.core.errors import KeyPath
 from dwellsim.core.specs import Name, Spec
-from dwellsim.crowds.checks import check_crowds, member_names
-from dwellsim.crowds.crowd import Crowd
+from dwellsim.core.specs.deferred import deferred_spec
 from dwellsim.crowds.forms import CrowdsForms
-from dwellsim.crowds.recorder import CrowdSummary
 from dwellsim.crowds.results import CrowdsResults
-from dwellsim.crowds.spec import CrowdSpec
 from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
 from dwellsim.messages.rows import Rows
@@ -24,6 +23,14 @@ from dwellsim.world.checking import CheckContext
 from dwellsim.world.declarations import RUN_START
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
+
+if TYPE_CHECKING:
+    from dwellsim.crowds.checks import CheckedCrowds
+    from dwellsim.crowds.crowd import Crowd
+    from dwellsim.crowds.recorder import CrowdSummary
+    from dwellsim.crowds.spec import CrowdSpec
+else:
+    CrowdSpec = deferred_spec("dwellsim.crowds.spec:CrowdSpec")
 
 
 class CrowdsSections(Spec):
@@ -40,7 +47,7 @@ class CrowdsSummary(TypedDict):
     crowds: dict[str, CrowdSummary]
 
 
-class CrowdsLayer(Layer[CrowdsSections, Crowd]):
+class CrowdsLayer(Layer[CrowdsSections, "Crowd"]):
     """People by the thousand, who are all moved by one model."""
 
     sections = CrowdsSections
@@ -49,6 +56,10 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
     results = CrowdsResults
 
     def declare(self, context: CheckContext) -> None:
+        if not self.spec.crowds:
+            return
+        from dwellsim.crowds.checks import member_names
+
         agents = context.declared.agents
         residents = agents.names_of(RESIDENT)
         for name, members in member_names(self.spec.crowds, residents, context.problems).items():
@@ -56,6 +67,11 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
 
     def check(self, context: CheckContext) -> None:
         specs, declared = self.spec.crowds, context.declared
+        self.crowds: CheckedCrowds | None = None
+        if not specs:
+            return
+        from dwellsim.crowds.checks import check_crowds
+
         self.crowds = check_crowds(specs, context.spec.plan, context.site, context.problems)
         for name, spec in specs.items():
             path = ("crowds", name)
@@ -83,6 +99,8 @@ class CrowdsLayer(Layer[CrowdsSections, Crowd]):
     def build(self, builder: WorldBuilder) -> Crowd | None:
         if self.crowds is None:
             return None
+        from dwellsim.crowds.crowd import Crowd
+
         agents, reacting = builder.declared.agents, builder.declared.reacting
         residents = list(zip(agents.numbers_of(RESIDENT), agents.names_of(RESIDENT), strict=True))
         listeners = {

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
@@ -13,10 +14,10 @@ from dwellsim.devs import DAY
 from dwellsim.options.running import StartOptions
 from dwellsim.radio.layer import RadioLayer
 from dwellsim.scenario import Scenario
-from dwellsim.simulators.outside.addresses import partners
-from dwellsim.simulators.outside.model import Outside
-from dwellsim.simulators.outside.process import OutsideProcess
 from dwellsim.world.outside import RADIO
+
+if TYPE_CHECKING:
+    from dwellsim.simulators.outside.process import OutsideProcess
 
 
 def length_of(
@@ -60,9 +61,14 @@ def _why_endless(scenario: Scenario) -> str | None:
 
 def outside_processes(
     scenario: Scenario, options: StartOptions
-) -> AbstractContextManager[Mapping[str, OutsideProcess]]:
+) -> AbstractContextManager[Mapping[str, "OutsideProcess"]]:
     """The outside simulators that `cosim` names, open for as long as the context lasts."""
     spec, cosim = scenario.spec, options.cosim or {}
+    if not (cosim or spec.simulators):
+        return nullcontext({})
+    from dwellsim.simulators.outside.addresses import partners
+    from dwellsim.simulators.outside.model import Outside
+
     if RADIO in cosim and any(
         r.battery for r in spec.radios.values() if r.standard.carried_outside()
     ):

@@ -8,7 +8,6 @@ import numpy as np
 from dwellsim.core.errors import InputError, at_option, quoted, unknown
 from dwellsim.core.specs import format_duration
 from dwellsim.core.values import as_number, decode, encode
-from dwellsim.fleet.moving import ACTIONS
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.actuator_commands import TOGGLE, ActuatorCommand, fields_in, read_command
 from dwellsim.scenario import Scenario
@@ -40,6 +39,8 @@ def command_message(scenario: Scenario, name: str, value: object, now: int) -> P
         elif name in checked_nodes.openings:
             family, payload = "openings", _state(name, value, "CLOSED", "OPEN")
         elif name in _things(scenario):
+            from dwellsim.fleet.moving import ACTIONS
+
             family, payload = "things", _word(name, value, ACTIONS)
         else:
             raise InputError.at("name", _cannot_set(scenario, name))

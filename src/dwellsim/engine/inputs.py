@@ -8,8 +8,8 @@ from dwellsim.core.errors import InputError, RunError, counted, quoted
 from dwellsim.core.options import Option
 from dwellsim.devices.topics import topic_matches
 from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.checked import OUTSIDE
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.nodes.network import OUTSIDE
 from dwellsim.runs.folder import Run, open_run
 from dwellsim.scenario import Scenario, load
 from dwellsim.scenario.finding import is_stored

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pyarrow as pa
 
@@ -34,11 +34,13 @@ from dwellsim.people.layer import PeopleLayer
 from dwellsim.runs.folder import Run
 from dwellsim.runs.record import opening_record, with_fleet_sensors
 from dwellsim.scenario import Scenario, World
-from dwellsim.simulators.outside.process import OutsideProcess
 from dwellsim.world.days import DayRecorder
 from dwellsim.world.intervals import IntervalRecorder
 from dwellsim.world.position_recorder import PositionRecorder
 from dwellsim.world.signal_log import SignalLogger
+
+if TYPE_CHECKING:
+    from dwellsim.simulators.outside.process import OutsideProcess
 
 #: A step leaves these to catch up at the next flush, which saves a fifth of its time.
 _WITHOUT_READINGS = PositionRecorder, IntervalRecorder, DayRecorder, SignalLogger
@@ -58,7 +60,7 @@ class Interfaces(NamedTuple):
     #: Whether MQTT messages can be sent into it.
     open: bool = False
     #: The outside simulators, by name.
-    processes: Mapping[str, OutsideProcess] = {}
+    processes: Mapping[str, "OutsideProcess"] = {}
 
 
 class LiveRun:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,7 +24,9 @@ from dwellsim.runs.writing import RunWriter, create_folder, info_text
 from dwellsim.scenario import Scenario, World
 from dwellsim.scenario.impossible import cut_off
 from dwellsim.scenario.saving import scenario_files
-from dwellsim.simulators.outside.process import OutsideProcess
+
+if TYPE_CHECKING:
+    from dwellsim.simulators.outside.process import OutsideProcess
 
 _FLUSH_S = 2.0
 _FLUSH_ROWS, _FEWEST_FLUSH_ROWS = 200_000, 4_000

@@ -1,25 +1,21 @@
 """The layer of a city's fleet of things."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from types import ModuleType
-from typing import Annotated, Any, NotRequired
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired
 
 import numpy as np
 from pydantic import Field
 
 from dwellsim.core.errors import KeyPath, quoted
 from dwellsim.core.specs import Spec
+from dwellsim.core.specs.deferred import deferred_spec
 from dwellsim.fleet.behaviours import BehaviourCatalogue, MovementModel, ReadingModel
-from dwellsim.fleet.checks import CheckedFleet, check_fleet
-from dwellsim.fleet.fleet import Fleet
 from dwellsim.fleet.forms import FleetForms
-from dwellsim.fleet.place_index import ANY_SEATS
 from dwellsim.fleet.results import FleetResults
-from dwellsim.fleet.spec import FleetSpec
-from dwellsim.fleet.stepper import FleetCounts
-from dwellsim.lorawan.network import LorawanTotals
 from dwellsim.messages import topics
-from dwellsim.messages.radio import RadioSummary
 from dwellsim.messages.rows import Rows
 from dwellsim.messages.tables import ENTITIES, INCIDENTS, PACKETS, READINGS, THINGS
 from dwellsim.world.agents import ITEM, RESIDENT
@@ -29,6 +25,16 @@ from dwellsim.world.declarations import StationCounter, Stations
 from dwellsim.world.ignored_commands import IgnoredSummary
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
+
+if TYPE_CHECKING:
+    from dwellsim.fleet.checks import CheckedFleet
+    from dwellsim.fleet.fleet import Fleet
+    from dwellsim.fleet.spec import FleetSpec
+    from dwellsim.fleet.stepper import FleetCounts
+    from dwellsim.lorawan.network import LorawanTotals
+    from dwellsim.messages.radio import RadioSummary
+else:
+    FleetSpec = deferred_spec("dwellsim.fleet.spec:FleetSpec")
 
 
 class FleetSections(Spec):
@@ -49,7 +55,7 @@ class FleetSummary(IgnoredSummary):
     lorawan: NotRequired[dict[str, LorawanTotals]]
 
 
-class FleetLayer(Layer[FleetSections, Fleet]):
+class FleetLayer(Layer[FleetSections, "Fleet"]):
     """A web of things: places, the things that move among them, and their sensors."""
 
     sections = FleetSections
@@ -66,8 +72,13 @@ class FleetLayer(Layer[FleetSections, Fleet]):
 
     def install(self, context: CheckContext) -> None:
         spec, declared = self.spec.fleet, context.declared
-        files, calendar, problems = context.files, context.calendar, context.problems
-        self.fleet = check_fleet(spec, files, calendar, problems) if spec else None
+        self.fleet: CheckedFleet | None = None
+        if spec is None:
+            return
+        from dwellsim.fleet.checks import check_fleet
+        from dwellsim.fleet.place_index import ANY_SEATS
+
+        self.fleet = check_fleet(spec, context.files, context.calendar, context.problems)
         if not (fleet := self.fleet):
             return
         declared.sensors = fleet.sensed(declared.mentions) | declared.sensors
@@ -103,6 +114,8 @@ class FleetLayer(Layer[FleetSections, Fleet]):
     def build(self, builder: WorldBuilder) -> Fleet | None:
         if not self.fleet:
             return None
+        from dwellsim.fleet.fleet import Fleet
+
         prefix = builder.declared.mqtt_topics.own("things")
         model = builder.add(Fleet("fleet", self.fleet, prefix, builder.seed))
         builder.receive(topics.MQTT_PUBLISHED, model.published)

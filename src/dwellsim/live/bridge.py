@@ -18,8 +18,9 @@ from dwellsim.live.session import BrokerSession
 from dwellsim.messages import topics
 from dwellsim.messages.home import IntervalMark
 from dwellsim.messages.mqtt import Publish
+from dwellsim.nodes.checked import OUTSIDE
 from dwellsim.nodes.layer import NodesLayer
-from dwellsim.nodes.network import OUTSIDE, NodeNetwork
+from dwellsim.nodes.network import NodeNetwork
 from dwellsim.nodes.outside import OFFLINE
 from dwellsim.scenario import Scenario
 from dwellsim.simulators.layer import SimulatorsLayer

@@ -1,15 +1,18 @@
 """Declares what nodes, actuators, MQTT messages and expectations do at set times."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from dwellsim.core.errors import quoted
-from dwellsim.devices.drivers import DRIVERS
-from dwellsim.nodes.kinds import AdcSpec, ReplaySpec
-from dwellsim.nodes.network import CheckedNodes
+from dwellsim.nodes.checked import CheckedNodes
 from dwellsim.nodes.outside import OFFLINE
-from dwellsim.nodes.spec import NodeSpec
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.declarations import TimedEvent
+
+if TYPE_CHECKING:
+    from dwellsim.nodes.spec import NodeSpec
 
 
 def declare_events(
@@ -44,6 +47,8 @@ def declare_events(
 def _first_replayed_values(
     group: str, node: NodeSpec, checked: CheckedNodes
 ) -> Iterator[TimedEvent]:
+    from dwellsim.nodes.kinds import ReplaySpec
+
     first = checked.nodes.get(next(iter(node.names(group)), ""))
     for name, _, settings, _ in first.data["models"] if first else ():
         if isinstance(model := node.models.get(name), ReplaySpec) and "rows" in settings:
@@ -55,6 +60,9 @@ def _first_replayed_values(
 
 def _first_samples(group: str, node: NodeSpec, installed: int) -> Iterator[TimedEvent]:
     """When each sensor has warmed up. It is no error if the run ends before that."""
+    from dwellsim.devices.drivers import DRIVERS
+    from dwellsim.nodes.kinds import AdcSpec
+
     for name, model in node.models.items():
         if isinstance(model, AdcSpec):
             usual = DRIVERS[model.driver].warm_up if model.driver else 0

@@ -6,7 +6,7 @@ from copy import deepcopy
 from dwellsim.devices.topics import topic_matches
 from dwellsim.messages.mqtt import Publish
 from dwellsim.nodes.actuator_commands import ActuatorCommand, read_command
-from dwellsim.nodes.network import CheckedNodes
+from dwellsim.nodes.checked import CheckedNodes
 from dwellsim.world.checking import Finding
 from dwellsim.world.ignored_commands import IgnoredCommand
 

@@ -1,41 +1,48 @@
 """The layer of nodes, their MQTT broker, the actuators and the expectations."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import partial
 from types import ModuleType
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import numpy as np
 from pydantic import Field
 
 from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.deferred import deferred_spec
 from dwellsim.messages import topics
 from dwellsim.messages.air import Switches
 from dwellsim.messages.movement import TileEntries
 from dwellsim.messages.rows import Rows, interval_rows
 from dwellsim.messages.tables import INCIDENTS, SIGNALS
-from dwellsim.nodes.blueprints import NodeContext, check_nodes
-from dwellsim.nodes.catalogue import ModelCatalogue
+from dwellsim.nodes.checked import CheckedNodes
 from dwellsim.nodes.command_topics import CommandTopics
 from dwellsim.nodes.dialect_checks import check_dialect
 from dwellsim.nodes.events import declare_events
-from dwellsim.nodes.expectations import ExpectationSpec, check_expectations
 from dwellsim.nodes.forms import NodesForms
 from dwellsim.nodes.ignored_commands import find_ignored_commands
 from dwellsim.nodes.mqtt_spec import MqttSpec
-from dwellsim.nodes.network import CheckedNodes, NodeNetwork, NodesSummary
-from dwellsim.nodes.possible_values import impossible_tests
 from dwellsim.nodes.results import NodesResults
-from dwellsim.nodes.spec import NodeSpec
-from dwellsim.nodes.zigbee.devices import find_faults
-from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
 from dwellsim.space.actuators import Actuator, list_actuators
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import CommonSections, Section
+
+if TYPE_CHECKING:
+    from dwellsim.nodes.blueprints import Blueprint
+    from dwellsim.nodes.catalogue import ModelCatalogue
+    from dwellsim.nodes.expectations import Expectation, ExpectationSpec
+    from dwellsim.nodes.network import NodeNetwork, NodesSummary
+    from dwellsim.nodes.spec import NodeSpec
+    from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
+else:
+    ExpectationSpec = deferred_spec("dwellsim.nodes.expectations:ExpectationSpec")
+    NodeSpec = deferred_spec("dwellsim.nodes.spec:NodeSpec")
 
 
 class NodesSections(Spec):
@@ -50,7 +57,7 @@ class NodesSections(Spec):
     )
 
 
-class NodesLayer(Layer[NodesSections, NodeNetwork]):
+class NodesLayer(Layer[NodesSections, "NodeNetwork"]):
     """The device logic of a scenario. It runs if it has work, or may get some from outside."""
 
     sections = NodesSections
@@ -60,6 +67,8 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, ModelCatalogue]:
+        from dwellsim.nodes.catalogue import ModelCatalogue
+
         return {"models": ModelCatalogue(plugins)}
 
     def declare(self, context: CheckContext) -> None:
@@ -73,15 +82,23 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         spec, problems, calendar = self.spec, context.problems, context.calendar
         sensors, mqtt_topics = context.declared.sensors, context.declared.mqtt_topics
         actuators = list_actuators(context.spec.actuators, context.site.plan, calendar, problems)
-        node_context = NodeContext(sensors, actuators, mqtt_topics, calendar, context.files.read)
-        nodes = check_nodes(spec.nodes, node_context, problems)
+        nodes: dict[str, Blueprint] = {}
+        if spec.nodes:
+            from dwellsim.nodes.blueprints import NodeContext, check_nodes
+
+            known = NodeContext(sensors, actuators, mqtt_topics, calendar, context.files.read)
+            nodes = check_nodes(spec.nodes, known, problems)
         for number, node in enumerate(spec.mqtt.outside):
             if node not in nodes:
                 problems.unknown(("mqtt", "outside", number), "node", node, nodes)
         for number, sent in enumerate(spec.mqtt.send):
             if context.time(sent.at) < 0:
                 problems.add(("mqtt", "send", number), f"{sent.at} is before the run starts.")
-        expectations = check_expectations(spec.expect, sensors, actuators, nodes, problems)
+        expectations: list[Expectation] = []
+        if spec.expect:
+            from dwellsim.nodes.expectations import check_expectations
+
+            expectations = check_expectations(spec.expect, sensors, actuators, nodes, problems)
         for expectation in expectations:
             for node in {node for node, _ in expectation.ports} & set(spec.mqtt.outside):
                 problems.add(
@@ -109,7 +126,7 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         declare_events(spec.nodes, self.nodes, context)
         self._context = context if spec.mqtt.home == 0 else None
 
-    def for_home(self, home: int) -> "tuple[NodesLayer, CheckContext] | None":
+    def for_home(self, home: int) -> tuple[NodesLayer, CheckContext] | None:
         """This layer checked again with another `mqtt.home`, which takes far less than a load.
 
         It is None unless `mqtt.home` was given as 0, and no other layer has topics of its own.
@@ -129,6 +146,9 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
     def _check_gateway(
         self, context: CheckContext, actuators: Mapping[str, Actuator]
     ) -> ZigbeeGateway:
+        from dwellsim.nodes.zigbee.devices import find_faults
+        from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
+
         spec, sensors = self.spec.mqtt, context.describe_sensors()
         gateway = ZigbeeGateway(spec, context.name, sensors, actuators, context.site.installations)
         for path, message in find_faults(gateway.devices, spec.friendly_names):
@@ -136,7 +156,10 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
         return gateway
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
-        yield from impossible_tests(self.spec.nodes, self.nodes, context)
+        if self.spec.nodes or self.spec.expect:
+            from dwellsim.nodes.possible_values import impossible_tests
+
+            yield from impossible_tests(self.spec.nodes, self.nodes, context)
         yield from find_ignored_commands(self.nodes, self.other_filters)
 
     def contents(self) -> dict[str, list[str]]:
@@ -150,6 +173,8 @@ class NodesLayer(Layer[NodesSections, NodeNetwork]):
     def build(self, builder: WorldBuilder) -> NodeNetwork | None:
         if self.nodes.idle() and not builder.options.is_open:
             return None
+        from dwellsim.nodes.network import NodeNetwork
+
         radios = {radio.node: radio.name for radio in builder.declared.radios if radio.node}
         network = NodeNetwork("nodes", self.nodes, radios, builder.seed, builder.site.calendar)
         builder.add(network)

@@ -6,7 +6,7 @@ from dwellsim.core.conditions import ValueRange, parse_value, split_name
 from dwellsim.core.errors import quoted
 from dwellsim.nodes import kinds
 from dwellsim.nodes.actuator_commands import MODES
-from dwellsim.nodes.network import CheckedNodes
+from dwellsim.nodes.checked import CheckedNodes
 from dwellsim.nodes.spec import NodeSpec
 from dwellsim.space.actuators import FULL_BRIGHTNESS, Actuator
 from dwellsim.world.checking import CheckContext, Finding, if_impossible

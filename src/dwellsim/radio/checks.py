@@ -15,7 +15,8 @@ from dwellsim.lorawan.spec import LorawanSpec
 from dwellsim.messages.radio import FIXED, RADIO, RadioSetup
 from dwellsim.messages.sharing import shared
 from dwellsim.radio.obstacles import obstacles_in, openings_in
-from dwellsim.radio.spec import PropagationSpec, RadioSpec
+from dwellsim.radio.sections import PropagationSpec
+from dwellsim.radio.spec import RadioSpec
 from dwellsim.space import PlanSpec
 from dwellsim.space.site import Site, Spot
 

@@ -13,7 +13,7 @@ from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.mesh.layout import mesh_layouts
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.radio.propagation import mean_losses
-from dwellsim.radio.spec import PropagationSpec
+from dwellsim.radio.sections import PropagationSpec
 from dwellsim.radio.standards.base import RadioBand
 from dwellsim.space import Plan, PlanSpec
 from dwellsim.space.site import Site, Spot

@@ -9,7 +9,7 @@ from dwellsim.core.drawing.colours import FAINT, ColourRamp
 from dwellsim.core.drawing.scales import number_scale
 from dwellsim.messages.tables import DEVICES
 from dwellsim.radio.coverage import setup_without_radios, strongest, tiles_to_a_side
-from dwellsim.radio.spec import RadioSections
+from dwellsim.radio.sections import RadioSections
 from dwellsim.radio.standards.base import RadioBand
 from dwellsim.space.site import Site, Spot
 from dwellsim.world.floor_drawing import FloorDrawing

@@ -1,6 +1,6 @@
 """The pages and starting values of the studio's forms for radios and drones."""
 
-from dwellsim.radio.spec import STANDARDS, describe_standards
+from dwellsim.radio.standards import STANDARDS
 from dwellsim.world.forms import FormPage, Heading, LayerForms, SchemaDraft
 
 
@@ -40,4 +40,6 @@ class RadioForms(LayerForms):
 
     @classmethod
     def amend(cls, schema: SchemaDraft) -> None:
+        from dwellsim.radio.spec import describe_standards
+
         describe_standards(schema.definitions["RadioSpec"], schema.catalogues[STANDARDS])

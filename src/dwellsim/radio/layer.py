@@ -1,32 +1,23 @@
 """The layer of radios, wires and drones."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
-from typing import Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
-from dwellsim.lorawan.network import LorawanTotals
 from dwellsim.lorawan.spec import LorawanSpec
 from dwellsim.messages import topics
 from dwellsim.messages.home import CONNECTED, DISCONNECTED
 from dwellsim.messages.radio import RadioSummary
 from dwellsim.messages.rows import Rows, interval_rows
 from dwellsim.messages.tables import INCIDENTS, LINKS, PACKETS, READINGS, ROUTES
-from dwellsim.radio.checks import CheckedRadios, Radio, RadioCarriers, check_radios
-from dwellsim.radio.device_totals import device_rows
-from dwellsim.radio.drones import Drone, routes_of
 from dwellsim.radio.forms import RadioForms
-from dwellsim.radio.lorawan_medium import LorawanMedium
-from dwellsim.radio.medium import shadow_key
-from dwellsim.radio.mesh.findings import critical_rows, unrouted
-from dwellsim.radio.mesh.layout import mesh_layouts
-from dwellsim.radio.network import RadioNetwork
-from dwellsim.radio.outside_medium import OutsideMedium
 from dwellsim.radio.results import RadioResults
-from dwellsim.radio.room_coverage import coverage_rows, thresholds_of
-from dwellsim.radio.spec import STANDARDS, RadioSections
-from dwellsim.radio.standards.catalogue import StandardCatalogue
+from dwellsim.radio.sections import RadioSections
+from dwellsim.radio.standards import STANDARDS
 from dwellsim.world.agents import DRONE
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
@@ -34,6 +25,12 @@ from dwellsim.world.declarations import RadioInfo
 from dwellsim.world.files import SavedScenario
 from dwellsim.world.layer import Layer
 from dwellsim.world.outside import RADIO
+
+if TYPE_CHECKING:
+    from dwellsim.lorawan.network import LorawanTotals
+    from dwellsim.radio.checks import CheckedRadios, Radio
+    from dwellsim.radio.network import RadioNetwork
+    from dwellsim.radio.standards.catalogue import StandardCatalogue
 
 #: What run.json says of a radio that scans, which is a sensor of its own.
 _SCANNER: dict[str, Any] = {
@@ -57,7 +54,7 @@ class RadiosSummary(TypedDict):
     lorawan: NotRequired[dict[str, LorawanTotals]]
 
 
-class RadioLayer(Layer[RadioSections, RadioNetwork]):
+class RadioLayer(Layer[RadioSections, "RadioNetwork"]):
     """The radios and wires that carry packets, and the drones that carry radios."""
 
     sections = RadioSections
@@ -67,6 +64,8 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, StandardCatalogue]:
+        from dwellsim.radio.standards.catalogue import StandardCatalogue
+
         return {STANDARDS: StandardCatalogue(plugins)}
 
     def declare(self, context: CheckContext) -> None:
@@ -74,12 +73,18 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
 
     def install(self, context: CheckContext) -> None:
         spec, site, declared = self.spec, context.site, context.declared
-        self.routes = routes_of(spec.drones, site, context.problems)
+        self.routes = {}
+        if spec.drones:
+            from dwellsim.radio.drones import routes_of
+
+            self.routes = routes_of(spec.drones, site, context.problems)
         self.radios: CheckedRadios | None = None
         self.plan = site.plan
         self.areas_m2 = {name: room.area_m2() for name, room in context.spec.plan.rooms.items()}
         if not spec.radios:
             return
+        from dwellsim.radio.checks import RadioCarriers, check_radios
+
         agents = declared.agents
         movers = agents.names[len(agents.people) :]
         hosts = RadioCarriers(agents.groups, movers, set(declared.nodes), site.installations)
@@ -98,7 +103,10 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
     def check(self, context: CheckContext) -> None:
         context.declared.messages |= {CONNECTED, DISCONNECTED}
         context.declared.late_events.add("outage")
-        self.thresholds = thresholds_of(self.spec, context.problems)
+        if self.spec.radios or self.spec.propagation.coverage:
+            from dwellsim.radio.room_coverage import thresholds_of
+
+            self.thresholds = thresholds_of(self.spec, context.problems)
         for name, radio in self.spec.radios.items():
             path = ("radios", name)
             context.declared.events |= {CONNECTED, DISCONNECTED}
@@ -121,12 +129,19 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
             context.add_event(("drones", name, "after"), f"the flight of {name}", drone.after)
 
     def warnings(self, seed: int) -> Iterable[str]:
-        radios = self.radios
-        return unrouted(radios, mesh_layouts(radios, shadow_key(seed))) if radios else ()
+        if not self.radios:
+            return ()
+        from dwellsim.radio.medium import shadow_key
+        from dwellsim.radio.mesh.findings import unrouted
+        from dwellsim.radio.mesh.layout import mesh_layouts
+
+        return unrouted(self.radios, mesh_layouts(self.radios, shadow_key(seed)))
 
     def build(self, builder: WorldBuilder) -> RadioNetwork | None:
         numbers = builder.declared.agents.numbers_of(DRONE)
         for number, (name, route) in zip(numbers, self.routes.items(), strict=True):
+            from dwellsim.radio.drones import Drone
+
             drone = builder.add(Drone(name, self.spec.drones[name], route, number))
             builder.send(topics.MOVEMENT, drone.movement, [DRONE])
         return _add_network(builder, self.radios) if self.radios else None
@@ -138,6 +153,10 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
             saved.data.pop("lorawan", None)
 
     def _has_lorawan(self) -> bool:
+        if not self.spec.radios:
+            return False
+        from dwellsim.radio.lorawan_medium import LorawanMedium
+
         return any(map(LorawanMedium.takes, self.spec.radios.values()))
 
     def describe(self) -> dict[str, Any]:
@@ -167,6 +186,10 @@ class RadioLayer(Layer[RadioSections, RadioNetwork]):
             models.outside.finish(end)
 
     def totals(self, models: RadioNetwork, end: int) -> Iterable[Rows]:
+        from dwellsim.radio.device_totals import device_rows
+        from dwellsim.radio.mesh.findings import critical_rows
+        from dwellsim.radio.room_coverage import coverage_rows
+
         yield device_rows(models, self.plan, end)
         yield from critical_rows(models.checked, models.medium.healer.layouts)
         yield from coverage_rows(
@@ -192,6 +215,10 @@ def _report_links_if_heard(builder: WorldBuilder, network: RadioNetwork) -> None
 
 
 def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
+    from dwellsim.radio.medium import shadow_key
+    from dwellsim.radio.network import RadioNetwork
+    from dwellsim.radio.outside_medium import OutsideMedium
+
     seed, site, declared = builder.seed, builder.site, builder.declared
     told = {*declared.reacting.get(CONNECTED, ()), *declared.reacting.get(DISCONNECTED, ())}
     outside = None

@@ -10,7 +10,8 @@ from dwellsim.messages.rows import Rows
 from dwellsim.messages.tables import COVERAGE
 from dwellsim.radio.checks import CheckedRadios
 from dwellsim.radio.coverage import strongest_at
-from dwellsim.radio.spec import RadioSections, RadioSpec
+from dwellsim.radio.sections import RadioSections
+from dwellsim.radio.spec import RadioSpec
 from dwellsim.space import Plan, Tiles
 
 #: A room counts as covered if this share of it is.

@@ -1,4 +1,4 @@
-"""The `radios`, `propagation` and `drones` parts of a scenario."""
+"""The entries of the `radios` and `drones` parts of a scenario."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -19,17 +19,14 @@ from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.base import Names, at_least
 from dwellsim.core.specs.durations import Period
 from dwellsim.core.specs.episodes import Installed
-from dwellsim.lorawan.spec import Confirmed, LorawanSpec, SpreadingFactor
-from dwellsim.messages.radio import Propagation
+from dwellsim.lorawan.spec import Confirmed, SpreadingFactor
+from dwellsim.radio.standards import STANDARDS
 from dwellsim.radio.standards.base import RadioStandard
 from dwellsim.radio.standards.catalogue import StandardCatalogue
 from dwellsim.space.places import NameOrPoint
 from dwellsim.space.spec import Floor
 from dwellsim.world.radio_specs import BatteryKey, Outage
-from dwellsim.world.sections import Section
 
-#: The key of the StandardCatalogue in the context in which a scenario is checked.
-STANDARDS = "radio standards"
 _Standard = type[RadioStandard]
 
 
@@ -40,39 +37,6 @@ def standard_named(name: str, kinds: Mapping[str, Any]) -> _Standard:
         return standard
     advice = f"A standard of your own needs a plug-in ({Option.PLUGINS.set_to('FILE.py')})."
     raise ValueError(f"{unknown('radio type', name, catalogue.kinds)} {advice}")
-
-
-class PropagationSpec(Spec):
-    """How signals weaken. The walls, floors and furniture of the plan come on top of this."""
-
-    exponent: float = Field(
-        2,
-        ge=1,
-        le=6,
-        description="The path-loss exponent. Use about 3 for a plan that lacks its inner walls.",
-    )
-    shadowing: float = Field(
-        3,
-        ge=0,
-        le=20,
-        description="The standard deviation of shadowing in dB, where there is a line of sight.",
-    )
-    obstructed_shadowing: float = Field(
-        8,
-        ge=0,
-        le=20,
-        description="The standard deviation of shadowing in dB, where there is no line of sight.",
-    )
-    fading: bool = Field(True, description="Whether Rayleigh fading is drawn for each frame.")
-    coverage: dict[str, Annotated[float, Field(ge=-150, le=0)]] = Field(
-        {},
-        description="For each type of radio, the mean signal in dBm from which a place counts as "
-        "covered, such as `{wifi: -70}`. The default depends on the type.",
-    )
-
-    def settings(self) -> Propagation:
-        numbers = float(self.exponent), float(self.shadowing), float(self.obstructed_shadowing)
-        return Propagation(*numbers, self.fading)
 
 
 class Traffic(Spec):
@@ -264,20 +228,3 @@ class DroneSpec(Spec):
     )
     after: Duration = Field("0s", validate_default=True, description="When it sets out.")
     loop: bool = Field(True, description="Whether it goes round again, or stays at the last point.")
-
-
-class RadioSections(Spec):
-    """The radios' part of a scenario."""
-
-    radios: Annotated[dict[Name, RadioSpec], Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
-        {}, max_length=limits.RADIOS, description="Radios and wires by name."
-    )
-    propagation: Annotated[PropagationSpec, Section.OF_PLAN] = Field(
-        default_factory=PropagationSpec, description="How radio signals weaken."
-    )
-    lorawan: LorawanSpec = Field(
-        default_factory=LorawanSpec, description="The network of the radios of the type `lorawan`."
-    )
-    drones: Annotated[dict[Name, DroneSpec], Section.REFERRED_TO] = Field(
-        {}, max_length=1_000, description="Drones by name."
-    )

@@ -8,7 +8,7 @@ from dwellsim.core.specs.base import explain
 
 
 class _InfoPart(BaseModel):
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, defer_build=True)
 
 
 class _SensorEntry(_InfoPart):

@@ -11,7 +11,7 @@ from dwellsim.core.errors import Problems, quoted
 from dwellsim.core.interrupts import every
 from dwellsim.core.textfiles.document import Document
 from dwellsim.runs.folder import Run
-from dwellsim.runs.queries import Relations, connected, database_of, trimmed
+from dwellsim.runs.queries import Relations, connected, database_of, no_rows, trimmed
 from dwellsim.runs.tables import schema
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.metrics import MetricSpec
@@ -51,7 +51,7 @@ def add_metric_faults(scenario: Scenario, problems: Problems) -> None:
     timezone, tables = scenario.spec.timezone, scenario.tables
 
     def views(database: duckdb.DuckDBPyConnection) -> Relations:
-        empty = {name: schema(name, timezone, tables).empty_table() for name in tables}
+        empty = {name: no_rows(schema(name, timezone, tables)) for name in tables}
         return {name: database.from_arrow(table) for name, table in empty.items()}
 
     with database_of(views, timezone, confined=True, threads=1) as database:

@@ -122,7 +122,7 @@ def _written_rows(
     parts = [str(part) for part in run.parts(table)]
     plain = schema(table, run.timezone, run.tables)
     if not parts:
-        return database.from_arrow(pyarrow.Table.from_batches([], plain))  # which needs no pandas
+        return database.from_arrow(no_rows(plain))
     if confined:  # Arrow reads them, since a path that DuckDB may read it may also write
         from pyarrow.dataset import dataset
 
@@ -130,6 +130,11 @@ def _written_rows(
     else:
         rows = database.read_parquet([glob.escape(part) for part in parts], hive_partitioning=False)
     return with_null_columns(table, rows)
+
+
+def no_rows(columns: pyarrow.Schema) -> pyarrow.Table:
+    """As `Schema.empty_table`, which imports pandas."""
+    return pyarrow.Table.from_batches([], columns)
 
 
 def with_null_columns(table: str, rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:

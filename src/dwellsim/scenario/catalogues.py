@@ -5,17 +5,32 @@ from pathlib import Path
 from typing import Any
 
 from dwellsim.core.errors import InputError, quoted
-from dwellsim.core.plugins import load_files
+from dwellsim.core.plugins import KindCatalogue, load_files
 from dwellsim.messages.tables import ROUTES, TABLES, TOTALS
 from dwellsim.scenario.layers import LAYERS, LayerClass, installed_layers, layers_in, sections_of
 from dwellsim.scenario.spec import spec_class
 
 
-def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
-    """The "layers", and each family of kinds by name: the context for checking a scenario."""
+class Catalogues(dict[str, Any]):
+    """The "layers", and each family of kinds by name: the context for checking a scenario.
+
+    A family's kinds are imported when it is first looked up.
+    """
+
+    def __missing__(self, name: str) -> KindCatalogue[Any]:
+        for layer in sorted(LAYERS, key=lambda each: name not in each.sections.model_fields):
+            if name in (families := layer.catalogues([])):
+                self.update(families)
+                return families[name]
+        raise KeyError(name)
+
+
+def catalogues(plugins: Iterable[str | Path], whole: bool = False) -> Catalogues:
+    """Ours, and those of the plug-in files. If `whole`, all families are there from the start."""
     modules = load_files(plugins)
     layers = [*LAYERS, *(layer for module in modules for layer in layers_in(module))]
-    families = {name: each for layer in layers for name, each in layer.catalogues(modules).items()}
+    asked = layers if modules or whole else ()
+    families = {name: each for layer in asked for name, each in layer.catalogues(modules).items()}
     for module in modules:
         if not (layers_in(module) or any(each.has_kind_from(module) for each in families.values())):
             raise InputError.at(
@@ -26,7 +41,7 @@ def catalogues(plugins: Iterable[str | Path]) -> dict[str, Any]:
                 "dwellsim.simulators; or MovementModel or ReadingModel from dwellsim.fleet; "
                 "or RadioStandard from dwellsim.radio; or Layer from dwellsim.world.layer.",
             )
-    return families | {"layers": layers}
+    return Catalogues(families, layers=layers)
 
 
 def layers_for(kinds: Mapping[str, Any], keys: Collection[str] | None) -> tuple[LayerClass, ...]:

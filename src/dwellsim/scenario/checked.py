@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from dwellsim.core.errors import KeyPath, Problem, SourceLocation
-from dwellsim.fleet.checks import CheckedFleet
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.messages.tables import TABLES, Table
+from dwellsim.nodes.checked import CheckedNodes
 from dwellsim.nodes.layer import NodesLayer
-from dwellsim.nodes.network import CheckedNodes
 from dwellsim.people.layer import PeopleLayer
 from dwellsim.people.person import Person
 from dwellsim.scenario.layers import LayerClass
@@ -23,6 +22,9 @@ from dwellsim.space import Footprint, Plan
 from dwellsim.space.site import Site
 from dwellsim.world.declarations import Declarations
 from dwellsim.world.layer import Layer
+
+if TYPE_CHECKING:
+    from dwellsim.fleet.checks import CheckedFleet
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer[Any, Any])
 
@@ -114,5 +116,5 @@ class Scenario:
         return self.layer(NodesLayer).nodes
 
     @property
-    def fleet(self) -> CheckedFleet | None:
+    def fleet(self) -> "CheckedFleet | None":
         return self.layer(FleetLayer).fleet

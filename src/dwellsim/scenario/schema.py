@@ -21,7 +21,7 @@ _PARAMETER = {"type": "string", "pattern": r"^\$"}
 
 
 def json_schema(plugins: Iterable[str | Path] = ()) -> dict[str, Any]:
-    known = catalogues(plugins)
+    known = catalogues(plugins, whole=True)
     layers = layers_for(known, None)
     families = (each for each in known.values() if isinstance(each, KindCatalogue))
     kinds = [kind for each in families if each.in_schema for kind in each.kinds.values()]

@@ -69,7 +69,7 @@ if TYPE_CHECKING:
     from dwellsim.fleet.layer import FleetSections
     from dwellsim.nodes.layer import NodesSections
     from dwellsim.people.layer import PeopleSections
-    from dwellsim.radio.spec import RadioSections
+    from dwellsim.radio.sections import RadioSections
     from dwellsim.scenario.metrics import MetricsSections
     from dwellsim.scenario.patterns import ForecastSections
     from dwellsim.sensors.layer import SensorsSections

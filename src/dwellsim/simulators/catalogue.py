@@ -2,21 +2,14 @@
 
 from collections.abc import Iterable
 from types import ModuleType
-from typing import Annotated
-
-from pydantic import SerializeAsAny
 
 from dwellsim.core import plugins
-from dwellsim.core.specs.base import as_its_kind
 from dwellsim.simulators import SimulatorSpec
 from dwellsim.simulators.fire import Fire
 from dwellsim.simulators.outside.model import Outside
 
 ENTRY_POINTS = "dwellsim.simulators"
 KINDS: list[type[SimulatorSpec]] = [Fire, Outside]
-
-#: A simulator in a scenario.
-AnySimulator = SerializeAsAny[Annotated[SimulatorSpec, as_its_kind("simulator")]]
 
 
 class SimulatorCatalogue(plugins.KindCatalogue[SimulatorSpec]):

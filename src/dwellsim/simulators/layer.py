@@ -1,22 +1,22 @@
 """The layer of further simulators: the fire, plug-ins and outside processes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny
 
 from dwellsim.core.errors import quoted
 from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.base import as_its_kind
 from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
 from dwellsim.messages.tables import INCIDENTS, SIGNALS
-from dwellsim.simulators.catalogue import AnySimulator, SimulatorCatalogue
-from dwellsim.simulators.fire import Fire
 from dwellsim.simulators.forms import SimulatorsForms
-from dwellsim.simulators.host import SimulatorHost
 from dwellsim.simulators.kinds import Simulation, SimulatorSpec
-from dwellsim.simulators.outside.model import Outside, OutsideSimulation
 from dwellsim.simulators.walks import SimulatorWalks
 from dwellsim.world.agents import RESIDENT
 from dwellsim.world.builder import WorldBuilder
@@ -24,6 +24,12 @@ from dwellsim.world.checking import CheckContext
 from dwellsim.world.layer import Layer
 from dwellsim.world.outside import RADIO
 
+if TYPE_CHECKING:
+    from dwellsim.simulators.catalogue import SimulatorCatalogue
+    from dwellsim.simulators.host import SimulatorHost
+
+#: A simulator in a scenario.
+AnySimulator = SerializeAsAny[Annotated[SimulatorSpec, as_its_kind("simulator")]]
 _FIRE_EVENTS = {"fire", "smoke", "destroyed", "overcome", DANGER}
 
 
@@ -35,7 +41,7 @@ class SimulatorsSections(Spec):
     )
 
 
-class SimulatorsLayer(Layer[SimulatorsSections, list[SimulatorHost]]):
+class SimulatorsLayer(Layer[SimulatorsSections, "list[SimulatorHost]"]):
     """The simulators that are written against the plug-in API, each in a host that checks it."""
 
     sections = SimulatorsSections
@@ -44,11 +50,17 @@ class SimulatorsLayer(Layer[SimulatorsSections, list[SimulatorHost]]):
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, SimulatorCatalogue]:
+        from dwellsim.simulators.catalogue import SimulatorCatalogue
+
         return {"simulators": SimulatorCatalogue(plugins)}
 
     def check(self, context: CheckContext) -> None:
         declared = context.declared
         declared.messages.add(DANGER)
+        if not self.spec.simulators:
+            return
+        from dwellsim.simulators.fire import Fire
+
         for name, spec in self.spec.simulators.items():
             with context.problems.at(("simulators", name)):
                 if name == RADIO:
@@ -75,6 +87,9 @@ class SimulatorsLayer(Layer[SimulatorsSections, list[SimulatorHost]]):
 
 
 def _add_host(builder: WorldBuilder, name: str, spec: SimulatorSpec) -> SimulatorHost:
+    from dwellsim.simulators.host import SimulatorHost
+    from dwellsim.simulators.outside.model import Outside, OutsideSimulation
+
     site, seed = builder.site, builder.seed
     build: Callable[[], Simulation] = partial(spec.build, name, site, seed)
     if isinstance(spec, Outside):

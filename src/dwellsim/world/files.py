@@ -1,15 +1,19 @@
 """Reads the files that a scenario names, which must be in the scenario's own folder."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dwellsim.core.errors import InputError, KeyPath, Problems, nearest, quoted
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.textfiles import read_text
 from dwellsim.core.textfiles.document import Document
 from dwellsim.core.textfiles.script_source import ScriptSource
-from dwellsim.world.recordings import Recording, Series
+
+if TYPE_CHECKING:
+    from dwellsim.world.recordings import Recording, Series
 
 
 def find_beside(folder: Path, given: str, path: KeyPath, problems: Problems) -> Path | None:
@@ -87,6 +91,8 @@ class ScenarioFiles:
         self, given: str, column: str | None, path: KeyPath, played: bool = True
     ) -> Series | None:
         """The times and values in a table. Unless it is `played`, they may be of any date."""
+        from dwellsim.world.recordings import Recording
+
         self.references[path] = given
         if (key := (given, column, played)) not in self._series:
             self._series[key] = None

@@ -5,7 +5,7 @@ from typing import Any
 
 from dwellsim.devices.node import SIMULATED_BOARD
 from dwellsim.devices.topics import topic_matches
-from dwellsim.nodes.network import CheckedNodes
+from dwellsim.nodes.checked import CheckedNodes
 
 _MOST_NODES = 40
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from dwellsim.people.personas import personas
 from dwellsim.radio import RadioStandard
-from dwellsim.radio.spec import STANDARDS
+from dwellsim.radio.standards import STANDARDS
 from dwellsim.scenario.catalogues import catalogues
 from dwellsim.space.furniture import FURNITURE
 

@@ -20,7 +20,7 @@ from dwellsim.radio.checks import Radio
 from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.planning_report import WELL_DELIVERED
 from dwellsim.radio.room_coverage import coverage_rows
-from dwellsim.radio.spec import RadioSections
+from dwellsim.radio.sections import RadioSections
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_draft
 from dwellsim.scenario.parameters import escape

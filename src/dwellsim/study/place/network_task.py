@@ -13,7 +13,8 @@ from dwellsim.radio.coverage import setup_without_radios
 from dwellsim.radio.layer import RadioLayer
 from dwellsim.radio.room_coverage import sampled_tiles, thresholds_of
 from dwellsim.radio.routing import END_DEVICE, HUB, NO_ROUTE, ROUTER, MeshGraph
-from dwellsim.radio.spec import RadioSections, RadioSpec
+from dwellsim.radio.sections import RadioSections
+from dwellsim.radio.spec import RadioSpec
 from dwellsim.study.arrays import Integers
 from dwellsim.study.place.channels import hub_channels
 from dwellsim.study.place.drafts import ScenarioDraft

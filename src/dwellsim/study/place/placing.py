@@ -16,7 +16,7 @@ from dwellsim.examples import SCENARIO_FILE
 from dwellsim.options.model import takes
 from dwellsim.options.studies import PlaceOptions
 from dwellsim.radio import RadioStandard
-from dwellsim.radio.spec import STANDARDS
+from dwellsim.radio.standards import STANDARDS
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.loading import load_with_problems
 from dwellsim.study.checks import (

@@ -1,0 +1,34 @@
+"""A command imports only what its scenario needs, since imports are most of a short run."""
+
+import subprocess
+import sys
+
+import pytest
+
+_LISTING = """
+import sys
+from dwellsim.cli import main
+try:
+    main()
+finally:
+    print(*sys.modules, file=sys.stderr)
+"""
+#: Neither example has any of these, and neither command needs these libraries.
+_UNUSED = {
+    *("pandas", "pyarrow.compute", "scipy.linalg", "matplotlib", "rich", "shapely"),
+    *("dwellsim.alerts.sender", "dwellsim.crowds.spec", "dwellsim.fleet.spec"),
+    *("dwellsim.nodes.kinds", "dwellsim.nodes.network", "dwellsim.simulators.fire"),
+    *("dwellsim.radio.medium", "dwellsim.radio.spec", "dwellsim.radio.standards.base"),
+}
+
+
+@pytest.mark.parametrize(
+    ("words", "also_unused"),
+    [(["run", "starter"], "duckdb"), (["check", "apartment"], "dwellsim.engine")],
+)
+def test_a_home_imports_no_radio_fleet_crowd_or_node(words, also_unused, tmp_path):
+    command = [sys.executable, "-c", _LISTING, *words]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    imported = set(done.stderr.split())
+    assert "dwellsim.people.resident" in imported
+    assert not imported & {*_UNUSED, also_unused}
