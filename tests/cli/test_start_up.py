@@ -31,4 +31,4 @@ def test_a_home_imports_no_radio_fleet_crowd_or_node(words, also_unused, tmp_pat
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = set(done.stderr.split())
     assert "dwellsim.people.resident" in imported
-    assert not imported & {*_UNUSED, also_unused}
+    assert imported & {*_UNUSED, also_unused} == set()

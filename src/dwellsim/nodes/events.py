@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from dwellsim.core.errors import quoted
 from dwellsim.nodes.checked import CheckedNodes
-from dwellsim.nodes.outside import OFFLINE
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.declarations import TimedEvent
 
@@ -23,6 +22,8 @@ def declare_events(
     for name, actuator in context.spec.actuators.items():
         context.add_change(("actuators", name, "installed"), "installed", name, actuator.installed)
     for name, node in specs.items():
+        from dwellsim.nodes.outside import OFFLINE
+
         path = ("nodes", name)
         context.add_change((*path, "installed"), "installed", name, node.installed)
         declared.events |= {OFFLINE, *(fault.type for fault in node.faults)}
