@@ -8,6 +8,7 @@ from pydantic import Field
 
 from dwellsim.climate.air_without_sensors import AirWithoutSensors
 from dwellsim.climate.indoors import IndoorClimate
+from dwellsim.climate.levels import ActuatorLevels
 from dwellsim.climate.results import ClimateResults
 from dwellsim.climate.spec import ClimateSpec, ComfortLimits
 from dwellsim.climate.weather import DaylightAndRain, Weather
@@ -21,6 +22,7 @@ from dwellsim.world.agents import PersonInfo
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.forms import FormPage, Heading, LayerForms
+from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 
 _HOME_PEOPLE, _HOME_ROOMS, _SHORT = 10, 20, 7 * DAY
@@ -83,6 +85,13 @@ class ClimateLayer(Layer[ClimateSections, list[AirWithoutSensors]]):
 
     def totals(self, models: list[AirWithoutSensors], end: int) -> Iterable[Rows]:
         return [rows for air in models for rows in air.totals(end)]
+
+    def carry_over(self, models: list[AirWithoutSensors], handover: Handover) -> None:
+        for levels in handover.all_of(ActuatorLevels):
+            levels.include_new_actuators()
+        for outdoors in handover.all_of(DaylightAndRain):
+            outdoors.start_at(handover.now)
+            handover.restart(outdoors)
 
 
 def _is_wanted_unread(spec: ClimateSpec, builder: WorldBuilder) -> bool:

@@ -54,6 +54,11 @@ class ActuatorLevels:
             means[number] += (level - last[number]) * (end - time) / self.step
         self.latest[number] = last[number] = level
 
+    def include_new_actuators(self) -> None:
+        """After an edit, the steps that are under way lack those."""
+        for levels in (each for pair in self.changed.values() for each in pair):
+            levels += self.latest[len(levels) :]
+
     def at(self, ends: NDArray[np.int64]) -> NDArray[np.float64]:
         """A row for each of the next steps, and a column for each actuator."""
         levels, filled = np.empty((len(ends), len(self.blinds))), 0

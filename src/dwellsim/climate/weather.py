@@ -129,6 +129,9 @@ def _recorded(file: WeatherFile, epoch_s: Floats, sun: SunDirection) -> WeatherC
     return WeatherConditions(temperature, vapour, lux, rain, *sun, *heat, *light)
 
 
+_FORESEEN, _SKY_STEP = 7 * DAY, 2 * MINUTE
+
+
 class DaylightAndRain(Atomic):
     """A model that sends whether it is dark and whether it rains, at first and at each change."""
 
@@ -153,8 +156,14 @@ class DaylightAndRain(Atomic):
         self._look_ahead(self.now)
         return True
 
+    def start_at(self, now: int) -> None:
+        """Send how it is `now`, and go on as if it had run from the start."""
+        self._look_ahead(now - now % (_FORESEEN - _SKY_STEP + 1))
+        _, latest = next(change for change in self.changes if change[0] <= now)
+        self.changes = [*(change for change in self.changes if change[0] > now), (now, latest)]
+
     def _look_ahead(self, since: int) -> None:
-        times = since + np.arange(0, 7 * DAY, 2 * MINUTE)
+        times = since + np.arange(0, _FORESEEN, _SKY_STEP)
         conditions = self.weather.at(times)
         dark, rain = conditions.lux < DARK_LUX, conditions.rain
         chosen = np.concatenate([[True], (dark[1:] != dark[:-1]) | (rain[1:] != rain[:-1])])

@@ -96,13 +96,17 @@ class Agenda:
         # A time-out that is put off again and again would otherwise fill the memory.
         self.stale += 1
         if self.stale > 16 + len(self.slots):
-            self.stale = 0
-            self.booked.clear()
-            for slot in self.slots:
-                if slot.due >= 0:
-                    self.booked.setdefault(slot.due, []).append(slot)
-            self.times[:] = list(self.booked)
-            heapify(self.times)
+            self.book_afresh()
+
+    def book_afresh(self) -> None:
+        """Make the entries from the slots' own times."""
+        self.stale = 0
+        self.booked.clear()
+        for slot in self.slots:
+            if slot.due >= 0:
+                self.booked.setdefault(slot.due, []).append(slot)
+        self.times[:] = list(self.booked)
+        heapify(self.times)
 
 
 def microseconds(time: "Any", what: str) -> int:

@@ -5,12 +5,14 @@ from types import BuiltinMethodType, FunctionType
 from typing import Any
 
 from dwellsim.devs.errors import CopyError
-from dwellsim.devs.models import Model, family
+from dwellsim.devs.models import Atomic, Model, family
 from dwellsim.devs.ports import Port
 from dwellsim.devs.simulator import Simulator
 from dwellsim.devs.streams import Stream
 
 _HOOKS = {"clock": None, "trace": None, "writer": None, "on_input": None}
+#: The attributes that the kernel gives a model. All others are its own state.
+KERNEL_ATTRIBUTES = ("_own_ports", "_container", "_simulator", "_slot", "_parts")
 
 
 def copy_simulation(original: Simulator, seed: int | None) -> Simulator:
@@ -39,6 +41,20 @@ def copy_simulation(original: Simulator, seed: int | None) -> Simulator:
         agenda = copy._agenda
         agenda.schedule([slot for slot in agenda.slots if slot.model.redraw()], copy.now)
     return copy
+
+
+def resume_at(simulator: Simulator, like: "dict[Atomic, Atomic]") -> None:
+    """In a simulation that has taken no step, make some models due when their counterparts are.
+
+    The others are asked for their time advance as usual.
+    """
+    agenda = simulator._agenda
+    simulator._joined = [slot for slot in simulator._joined if slot.model not in like]
+    for model, counterpart in like.items():
+        slot, other = model._slot, counterpart._slot
+        assert slot is not None and other is not None
+        slot.last, slot.due = other.last, other.due
+    agenda.book_afresh()
 
 
 def _uses_original(value: object) -> bool:

@@ -1,19 +1,27 @@
-"""Edits a run: the amended scenario is run silently up to now, and takes the old one's place."""
+"""Edits a run: the amended scenario takes over at a checkpoint, and runs silently up to now."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.interrupts import every
 from dwellsim.devs import MINUTE, SECOND, CopyError, Port, StallError
+from dwellsim.engine.carry_over import carry_over, track_present
+from dwellsim.engine.checkpoints import Checkpoint, Checkpoints
 from dwellsim.engine.fingerprints import Fingerprint
+from dwellsim.engine.inputs import stored_inputs
 from dwellsim.engine.live_run import LiveRun
+from dwellsim.engine.readings import LatestValues
+from dwellsim.messages.rows import Rows
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.apply_edits import amended
 from dwellsim.scenario.edits import PLACE, AddPerson, Edit, MovePerson, RemovePerson
 
 _MEANWHILE_EVERY_S = 0.1
+_LOG = logging.getLogger(__name__)
 
 
 class Editor:
@@ -29,10 +37,21 @@ class Editor:
     ) -> None:
         self.live, self.meanwhile, self.on_replaced = live, meanwhile, on_replaced
         self.past = Fingerprint()
-        #: Every message from outside that has been given a time, with that time.
-        self.inputs: list[tuple[int, Any]] = []
-        live.row_listeners.append(self.past.add)
-        self._collect_inputs()
+        self.latest, self.checkpoints, self.inputs = (
+            LatestValues(),
+            Checkpoints(live),
+            _InputLog(live),
+        )
+        live.row_listeners.append(self._take)
+        self.inputs.follow()
+        track_present(live)
+
+    def keep_up(self) -> None:
+        """Call it at each pause of the run. It makes a checkpoint if one is due."""
+        if self.checkpoints.is_due(self.live.now):
+            self.checkpoints.take(self.live, self.past)
+            kept = self.checkpoints.kept
+            self.inputs.drop_before(kept[0].time if kept else self.live.now)
 
     def apply(self, edit: Edit) -> int:
         """Returns the time from which the edit holds. Raises InputError if it is refused."""
@@ -45,18 +64,19 @@ class Editor:
             self._check_presence(edit.name, removing=isinstance(edit, RemovePerson))
         scenario = amended(live.scenario, edit, now)
         try:
-            replay, fed = self._replay(scenario)
+            replay, fed, checkpoints = self._replay(scenario)
             if isinstance(edit, AddPerson) and edit.script:
                 with suppress(CopyError):  # a script that lets no time pass would end the run
                     replay.simulator.copy().run(now + MINUTE, catch_up=False)
         except (RunError, StallError) as error:
             raise InputError.at(PLACE, str(error)) from error
-        self._feed(replay, fed)
+        self.inputs.send_new(fed, replay)
+        self.checkpoints = checkpoints
         live.drive(scenario, replay.simulator)
         self.on_replaced()
         entry = {"at_s": now / SECOND} | edit.model_dump(mode="json", exclude_none=True)
         live.recorder.note_edit(scenario, entry)
-        self._collect_inputs()
+        self.inputs.follow()
         live.flush()
         live.recorder.wait()
         return now
@@ -69,40 +89,41 @@ class Editor:
         if not removing and self.live.world.is_away(name):
             raise InputError.at(PLACE, f"{name} is not in the building.")
 
-    def _collect_inputs(self) -> None:
-        earlier_hook = self.live.simulator.on_input
+    def _take(self, rows: Rows) -> None:
+        self.past.add(rows)
+        if rows.table == "readings":
+            sensors: Any = rows.columns["sensor"]
+            if sensors.words[0] in self.live.world.site.sensed:  # and so not a fleet's
+                self.latest.add(rows)
 
-        def on_input(time: int, port: Port, message: object) -> None:
-            self.inputs.append((time, message))
-            if earlier_hook:
-                earlier_hook(time, port, message)
+    def _replay(self, scenario: Scenario) -> tuple[LiveRun, int, Checkpoints]:
+        """A run of `scenario` up to now, the number of inputs that it has had, and its copies."""
+        if checkpoint := self.checkpoints.before(self.live.now):
+            try:
+                return self._replay_from(checkpoint, scenario)
+            except _Interrupted:
+                raise
+            except Exception as error:  # if it is real, it comes again
+                _LOG.debug("The edit runs from the start.", exc_info=error)
+        return self._replay_from(None, scenario)
 
-        self.live.simulator.on_input = on_input
-
-    def _feed(self, replay: LiveRun, fed: int) -> int:
-        """Send `replay` the inputs after the first `fed`. Returns how many it has had in all."""
-        _ = self.live.simulator.next_time  # which gives a time to the inputs that are waiting
-        for time, message in self.inputs[fed:]:
-            replay.send(message, time)
-        _ = replay.simulator.next_time
-        return len(self.inputs)
-
-    def _replay(self, scenario: Scenario) -> tuple[LiveRun, int]:
-        """A run of `scenario` up to now, and the number of inputs that it has had."""
-        live, past = self.live, Fingerprint()
-        replay = LiveRun(
-            scenario,
-            live.seed,
-            interfaces=live.interfaces,
-            obeys_until=False,
-            built_for=live.built_for,
-        )
+    def _replay_from(
+        self, checkpoint: Checkpoint | None, scenario: Scenario
+    ) -> tuple[LiveRun, int, Checkpoints]:
+        live, replay = self.live, self._silent_run(scenario)
+        past, checks = Fingerprint(), []
+        if checkpoint:
+            first, latest = self._silent_run(live.scenario), self.latest.by_sensor()
+            checks = carry_over(first, checkpoint.world, replay, live.now, latest).at_edit
+            past = deepcopy(checkpoint.past)
+        else:
+            track_present(replay)
         replay.row_listeners.append(past.add)
-        fed = self._feed(replay, 0)
-        with every(_MEANWHILE_EVERY_S, replay.pause):
-            replay.run_until(live.now, self.meanwhile)
-        if replay.now < live.now:
-            raise RunError("the run was interrupted.")
+        fed, copies = self.inputs.send_since(replay.now, replay), Checkpoints(replay)
+        if live.now > copies.lead:
+            self._run_until(replay, live.now - copies.lead)
+            copies.take(replay, past)
+        self._run_until(replay, live.now)
         replay.catch_up()
         if tables := past.differences(self.past):
             raise InputError.at(
@@ -110,4 +131,74 @@ class Editor:
                 f"this would change the {' and '.join(tables)} so far, as an obstacle, a new peer "
                 "in a zone or a new owner of a bed can. Put it in the scenario, and run that.",
             )
-        return replay, fed
+        for check in checks:
+            check()
+        return replay, fed, copies
+
+    def _silent_run(self, scenario: Scenario) -> LiveRun:
+        live = self.live
+        return LiveRun(
+            scenario,
+            live.seed,
+            interfaces=live.interfaces,
+            obeys_until=False,
+            built_for=live.built_for,
+        )
+
+    def _run_until(self, replay: LiveRun, goal: int) -> None:
+        with every(_MEANWHILE_EVERY_S, replay.pause):
+            replay.run_until(goal, self.meanwhile)
+        if replay.now < goal:
+            raise _Interrupted("the run was interrupted.")
+
+
+class _Interrupted(RunError):
+    """The error for an edit during which the run was told to stop."""
+
+
+class _InputLog:
+    """The messages from outside that have been given a time. Old ones are only in the folder."""
+
+    def __init__(self, live: LiveRun) -> None:
+        self.live = live
+        self.kept: list[tuple[int, Any]] = []
+        #: The time before which some have been dropped.
+        self.dropped_until = 0
+
+    def follow(self) -> None:
+        """Call it for each new simulator of the run."""
+        earlier_hook = self.live.simulator.on_input
+
+        def on_input(time: int, port: Port, message: object) -> None:
+            self.kept.append((time, message))
+            if earlier_hook:
+                earlier_hook(time, port, message)
+
+        self.live.simulator.on_input = on_input
+
+    def drop_before(self, time: int) -> None:
+        if len(later := [each for each in self.kept if each[0] >= time]) < len(self.kept):
+            self.kept, self.dropped_until = later, time
+
+    def send_since(self, since: int, replay: LiveRun) -> int:
+        """Send `replay` all that are due from that time on. Returns what `send_new` needs."""
+        live, old = self.live, []
+        if since < self.dropped_until:
+            assert live.recorder is not None
+            live.flush()
+            live.recorder.wait()
+            stored = stored_inputs(live.recorder.opened())
+            old = [each for each in stored if each[0] < self.dropped_until]
+        _ = live.simulator.next_time  # which gives a time to the inputs that are waiting
+        self._send([each for each in (*old, *self.kept) if each[0] >= since], replay)
+        return len(self.kept)
+
+    def send_new(self, fed: int, replay: LiveRun) -> None:
+        """Send `replay` those that have come since `send_since` returned `fed`."""
+        _ = self.live.simulator.next_time
+        self._send(self.kept[fed:], replay)
+
+    def _send(self, inputs: list[tuple[int, Any]], replay: LiveRun) -> None:
+        for time, message in inputs:
+            replay.send(message, time)
+        _ = replay.simulator.next_time

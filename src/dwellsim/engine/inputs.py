@@ -55,7 +55,7 @@ def inputs_for(
     return None
 
 
-def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
+def stored_inputs(run: Run) -> list[tuple[int, Publish]]:
     """The messages that came from outside, each with its time, in order."""
     from dwellsim.runs.queries import connected, rows_of
 
@@ -64,7 +64,12 @@ def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
         WHERE node IS NULL AND model = '{OUTSIDE}' AND value IS NOT NULL
         AND text IS NOT NULL"""
     with connected(run) as database:
-        inputs = [(time, Publish(*packet)) for time, *packet in rows_of(database.sql(query))]
+        return [(time, Publish(*packet)) for time, *packet in rows_of(database.sql(query))]
+
+
+def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
+    """The same, but it is an error if the run could have had none."""
+    inputs = stored_inputs(run)
     if not (inputs or "mqtt" in run.summary or run.info.get(COMMANDED)):
         raise RunError(
             f"{run.path}: this run was not made with {Option.LINK} or {Option.HTTP}, "

@@ -129,7 +129,8 @@ class SteeredLoop(RunLoop):
         self.saved_at: int | None = None
         steering.folder, steering.interrupt = self.recorder.folder, live.pause
         self.recorder.on_flushed = steering.keep
-        steering.editor = Editor(live, self._keep_link_alive, self._reattach).apply
+        self.editor = Editor(live, self._keep_link_alive, self._reattach)
+        steering.editor = self.editor.apply
 
     def run(self) -> None:
         self.update_watchers()
@@ -144,6 +145,7 @@ class SteeredLoop(RunLoop):
             steering.next_request().carry_out()
         if wanted.stop:
             return live.end()
+        self.editor.keep_up()
         if wanted.paused and self.saved_at != live.now:
             self.saved_at = live.now
             live.flush()

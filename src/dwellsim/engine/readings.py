@@ -65,6 +65,13 @@ class LatestValues:
                 if reading.time >= self._known.get((reading.sensor, name), (0,))[0]:
                     self._known[reading.sensor, name] = reading.time, value
 
+    def by_sensor(self) -> dict[str, dict[str, object]]:
+        """The values of each sensor that has reported, by property."""
+        found: dict[str, dict[str, object]] = {}
+        for (sensor, name), (_, value) in self._known.items():
+            found.setdefault(sensor, {})[name] = value
+        return found
+
     def copy(self) -> "LatestValues":
         twin = LatestValues()
         twin._known = dict(self._known)

@@ -30,6 +30,7 @@ from dwellsim.nodes.results import NodesResults
 from dwellsim.space.actuators import Actuator, list_actuators
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
+from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import CommonSections, Section
 
@@ -214,6 +215,9 @@ class NodesLayer(Layer[NodesSections, "NodeNetwork"]):
         for model in (models.checker, models.outside_nodes):
             if model:
                 model.finish(end)
+
+    def carry_over(self, models: NodeNetwork, handover: Handover) -> None:
+        carry_over_nodes(models, handover.old(self).nodes, self.nodes, handover)
 
     def summary(self, models: NodeNetwork) -> NodesSummary:
         return models.summary()

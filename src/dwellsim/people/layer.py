@@ -17,6 +17,7 @@ from dwellsim.messages.home import DANGER
 from dwellsim.messages.tables import ACTIVITIES, DAYS, INCIDENTS, POSITIONS, THINGS
 from dwellsim.messages.topics import Topic
 from dwellsim.people import events
+from dwellsim.people.carry_over import carry_over_people
 from dwellsim.people.checks import check_without_a_plan, prepare_people
 from dwellsim.people.door_habits import doors_by_room
 from dwellsim.people.door_queues import DoorQueues
@@ -44,6 +45,7 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
+from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.position_recorder import PositionRecorder
 from dwellsim.world.sections import Section
@@ -223,6 +225,10 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
 
     def entry_of(self, person: str) -> KeyPath | None:
         return self.roster.relocations_path(person) if person in self.roster.members else None
+
+    def carry_over(self, models: PeopleModels, handover: Handover) -> None:
+        handover.require_same(handover.old(self).joints, self.joints, "who does what together")
+        carry_over_people(models.residents, handover)
 
     def summary(self, models: PeopleModels) -> PeopleSummary:
         walked = models.positions.walked_m[: len(models.residents)].tolist()

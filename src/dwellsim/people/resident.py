@@ -147,6 +147,12 @@ class Resident(ScriptRunner):
         share = self.now / waiting if waiting else self.steps_taken / max(steps, 1)
         return min(share, 0.99) if self.ended is None else 1.0
 
+    def places_held(self) -> list[int]:
+        """Their place on the furniture, and those that they keep during an interruption."""
+        ahead = (step for frame in self.frames for step in frame.block.steps[frame.index :])
+        places = [self.seat, *(step.seat for step in ahead if isinstance(step, _Resume))]
+        return [place for place in places if place is not None]
+
     def _report_day(self) -> None:
         assert self.agenda is not None
         self.say(self.days, self.agenda.day_plan.today(self.now).report)

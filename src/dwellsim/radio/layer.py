@@ -23,6 +23,7 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.declarations import RadioInfo
 from dwellsim.world.files import SavedScenario
+from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.outside import RADIO
 
@@ -195,6 +196,10 @@ class RadioLayer(Layer[RadioSections, "RadioNetwork"]):
         yield from coverage_rows(
             models.checked, models.gives_coverage(end), self.plan, self.areas_m2, self.thresholds
         )
+
+    def carry_over(self, models: RadioNetwork, handover: Handover) -> None:
+        old = handover.old(self).radios
+        handover.require_same(old and old.radios, models.checked.radios, "the radios")
 
     def summary(self, models: RadioNetwork) -> RadiosSummary:
         scans = models.link_recorder.scan_counts()

@@ -14,7 +14,9 @@ from dwellsim.messages.topics import Carried, Topic
 from dwellsim.scenario.checked import Scenario
 from dwellsim.world.builder import WorldBuilder, WorldOptions, check_topic, connection
 from dwellsim.world.declarations import ScheduledChange
+from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer, Models
+from dwellsim.world.merging import StateMerger
 from dwellsim.world.outside import OutsideSimulator
 
 
@@ -43,8 +45,10 @@ class World(Coupled):
         builder = WorldBuilder(self, scenario.site, scenario.declared, seed, options)
         built = [(layer, layer.build(builder)) for layer in scenario.layers]
         self._built = [(layer, models) for layer, models in built if models is not None]
-        if marks := _marks_of(scenario.declared.changes):
-            builder.send(topics.INTERVALS, self.add(Replay("scheduled changes", marks)).value)
+        marks = _marks_of(scenario.declared.changes)
+        self._changes = Replay("scheduled changes", marks) if marks else None
+        if self._changes:
+            builder.send(topics.INTERVALS, self.add(self._changes).value)
         builder.connect()
         self.positions, self.intervals = builder.positions, builder.intervals
         self._queues = builder.queues
@@ -125,6 +129,22 @@ class World(Coupled):
     def is_away(self, person: str) -> bool:
         """Whether someone is outside, and cannot be put inside by an edit."""
         return any(layer.is_away(models, person) for layer, models in self._built)
+
+    def take_state(self, first: "World", running: "World", merger: StateMerger) -> None:
+        """Merge in what `running`, which began as `first`, holds apart from its models."""
+        self._queues = merger.merged(first._queues, running._queues, self._queues)
+        for number, (layer, models) in enumerate(self._built):
+            if (before := first.models(type(layer))) is not None:
+                merged = merger.merged(before, running.models(type(layer)), models)
+                self._built[number] = layer, merged
+
+    def carry_over(self, handover: Handover) -> None:
+        """Have each layer mend its models, which have the state of those before an edit."""
+        for layer, models in self._built:
+            layer.carry_over(models, handover)
+        if self._changes:
+            self._changes.alarm = handover.now
+            handover.restart(self._changes)
 
     def _connect_senders(
         self, topic: Topic[Any], target: Port, keys: Iterable[Hashable] | None

@@ -53,10 +53,10 @@ class EnergyRecorder(Atomic):
         for level in bag.get(self.lights, ()):
             states.dim(now, level)
         if len(states.waiting) > _EVENTS_HELD:
-            self._advance(now)
+            self.advance(now)
 
     def totals(self, plan: Plan, end: int) -> Rows:
-        self._advance(end)
+        self.advance(end)
         power = self.states.power.max(axis=1).astype(np.float64)
         kwh = ((power * end - self.weighted_changes) / (MILLI * 1_000 * HOUR)).round(6)
         drawing = np.flatnonzero(kwh > 0)
@@ -74,7 +74,7 @@ class EnergyRecorder(Atomic):
         }
         return Rows("energy", columns)
 
-    def _advance(self, now: int) -> None:
+    def advance(self, now: int) -> None:
         while self.reached < now:
             self.reached = min(now, self.reached + _LONGEST_STRETCH)
             changes = self.states.advance(self.reached)

@@ -17,6 +17,7 @@ from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.rows import Rows
 from dwellsim.messages.tables import INCIDENTS, READINGS
 from dwellsim.sensors.batches import naming_failures
+from dwellsim.sensors.carry_over import carry_over_sensors
 from dwellsim.sensors.catalogue import AnySensor, SensorCatalogue
 from dwellsim.sensors.consumption import Consumers
 from dwellsim.sensors.energy import EnergyRecorder
@@ -38,6 +39,7 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
+from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
 
@@ -67,6 +69,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
     forms = SensorsForms
     tables = (READINGS, INCIDENTS)
     results = SensorsResults
+    carried_by_itself = (BuildingSensors,)
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, SensorCatalogue]:
@@ -170,6 +173,9 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
     def summary(self, models: SensorPopulation) -> SensorsSummary:
         counts = models.source.counts()
         return SensorsSummary(readings=sum(counts.values()), sensors=counts)
+
+    def carry_over(self, models: SensorPopulation, handover: Handover) -> None:
+        carry_over_sensors(models, handover)
 
     def _description(self, mounted: MountedSensor) -> dict[str, Any]:
         info = self.info[mounted.name]

@@ -21,6 +21,7 @@ from dwellsim.simulators.walks import SimulatorWalks
 from dwellsim.world.agents import RESIDENT
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
+from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.outside import RADIO
 
@@ -84,6 +85,12 @@ class SimulatorsLayer(Layer[SimulatorsSections, "list[SimulatorHost]"]):
     def finish(self, models: list[SimulatorHost], end: int) -> None:
         for host in models:
             host.finish(end)
+
+    def carry_over(self, models: list[SimulatorHost], handover: Handover) -> None:
+        """A simulator may have looked at any of these."""
+        sites = handover.earlier[models[0]][0].site, handover.site
+        known = [(list(site.agents), site.devices()) for site in sites]
+        handover.require_same(*known, "who and what a simulator finds in the building")
 
 
 def _add_host(builder: WorldBuilder, name: str, spec: SimulatorSpec) -> SimulatorHost:

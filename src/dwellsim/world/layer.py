@@ -17,6 +17,7 @@ from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
 from dwellsim.world.forms import LayerForms
+from dwellsim.world.handover import Handover
 from dwellsim.world.results import LayerResults
 
 Sections = TypeVar("Sections", bound=Spec)
@@ -41,6 +42,8 @@ class Layer(Generic[Sections, Models]):
     forms: ClassVar[type[LayerForms]] = LayerForms
     #: How its part of a stored run is shown.
     results: ClassVar[type[LayerResults]] = LayerResults
+    #: The classes whose state its `carry_over` takes over, so that an edit does not merge them.
+    carried_by_itself: ClassVar[tuple[type, ...]] = ()
 
     def __init__(self, spec: Sections) -> None:
         self.spec = spec
@@ -130,3 +133,9 @@ class Layer(Generic[Sections, Models]):
     def is_away(self, models: Models, person: str) -> bool:
         """Whether this is one of its people who is outside, and whom it cannot put inside."""
         return False
+
+    def carry_over(self, models: Models, handover: Handover) -> None:
+        """Its models have been given the state of those before an edit. Mend what that leaves.
+
+        Raise NeedsPast if the edit could have changed what they did so far.
+        """

@@ -48,8 +48,15 @@ class DrawSource(CountSource):
         #: The meters that count each consumer. A consumer takes the place of a tile.
         self.index = TileSensorIndex.of(circuits, consumers.count)
         self.consumption = ConsumerStates(consumers, sorted(self.fixtures()), context.seed)
-        for number, circuit in circuits.items():
-            meter = gauges[number].sensor
+        self.count_afresh()
+
+    def count_afresh(self) -> None:
+        """Add up what the consumers behind each meter draw now."""
+        for number, mounted in self.gauges.items():
+            meter: Any = mounted.sensor
+            circuit = np.array(
+                self.consumption.consumers.behind(meter.object, meter.room), np.int64
+            )
             self.counts[number] = self.consumption.total(circuit, meter.measures)
 
     def peak_rate(self) -> float:

@@ -1,0 +1,110 @@
+"""Edits late in a run start from a checkpoint, and still give the rows of a run from the start."""
+
+import logging
+import os
+import random
+
+import pytest
+
+import dwellsim
+from dwellsim.devs import DAY, HOUR, MINUTE, SECOND
+from dwellsim.engine import checkpoints
+from dwellsim.scenario import load
+from tests.engine.test_editing import LAMP, assert_same, device, edited, failure, person
+from tests.steered import done, steered
+
+SEEDS = int(os.environ.get("DWELLSIM_FUZZ", 1))
+ALONE = {"people": {"ada": {"at": "ada_bed", "routine": "retiree"}}}
+
+
+@pytest.fixture(autouse=True)
+def from_the_start(monkeypatch, caplog):
+    """Every pause makes a checkpoint. Gives the reasons why edits could not start from one."""
+    monkeypatch.setattr(checkpoints, "_SHARE_OF_CPU", 1e9)
+    caplog.set_level(logging.DEBUG, "dwellsim.engine.editing")
+    return lambda: [repr(record.exc_info[1]) for record in caplog.records]
+
+
+def random_edit(draw, scenario, name):
+    """An edit of any kind. It may be invalid, as a user's may."""
+    site, pick = scenario.site, draw.choice
+    room, sensor = pick(list(site.plan.layout.rooms)), pick([*site.sensed, "none"])
+    floor, *at = site.spot(room)
+    thing, light = pick([*site.objects, "none"]), f"{room}_light"
+    script = f"repeat {{ goto({room}); wait(9min); if ({sensor} == ON) {{ goto({thing}); }} }}"
+    sensors = [
+        *({"type": kind, "room": room} for kind in ("motion", "presence", "mmwave", "light")),
+        *({"type": kind, "room": room} for kind in ("co2", "illuminance", "power", "water")),
+        *({"type": kind, "object": thing} for kind in ("contact", "pressure", "switch", "power")),
+        {"type": "contact", "door": pick([*site.plan.layout.doors, "none"])},
+        {"type": "motion", "room": room, "blind": "1min", "hold": "90s"},
+        {"type": "wearable", "wearer": pick([*site.agents, "none"]), "detects": ["sleep"]},
+    ]
+    fault = pick(
+        [{}, {"fault": "stuck"}, {"fault": "false_trigger"}, {"fault": "noise", "size": 2}]
+    )
+    rule = {"type": "rule", "input": sensor, "works": light}
+    radios = [
+        {"hub": True, "at": room},
+        {"sensors": sensor},
+        {"at": room, "send": {"every": "9min"}},
+    ]
+    return pick(
+        [
+            person("add", name, at, floor=floor, routine=pick(["retiree", "office_worker"])),
+            person("add", name, at, floor=floor, script=script),
+            person("move", pick([*site.agents, "none"]), at, floor=floor),
+            person("remove", pick([*site.agents, "none"])),
+            *[failure(sensor, lasts=pick([None, "20min"]), **fault)] * 2,
+            *[device("sensors", name, **pick(sensors))] * 3,
+            device("actuators", name, type=pick(["heater", "fan"]), room=room),
+            device("nodes", name, models={"rule": rule}),
+            device("radios", name, type=pick(["zigbee", "wifi", "ble"]), **pick(radios)),
+        ]
+    )
+
+
+def edit_at_random(scenario, seed, longest_step, count=5, **options):
+    draw, duration = random.Random(seed), f"{(count + 2) * longest_step // SECOND}s"
+    with steered(scenario, seed=seed, duration=duration, **options) as (steering, result):
+        done(steering.step(longest_step))
+        for number in range(count):
+            done(steering.step(draw.randrange(longest_step // 3, longest_step)))
+            edit = random_edit(draw, load(steering.folder), f"new{number}")
+            refusal = steering.edit(edit).exception()
+            assert refusal is None or isinstance(refusal, dwellsim.InputError), edit
+        steering.play()
+        run = result()
+    assert_same(dwellsim.run(run.path), run)
+    return run
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("settings", [{}, ALONE], ids=["two", "alone"])
+def test_random_edits_give_the_rows_of_the_saved_scenario_run_afresh(settings, seed):
+    run = edit_at_random("apartment", seed + len(settings) * 1_000, 5 * HOUR, settings=settings)
+    assert run.info["edits"]
+
+
+def test_no_kind_of_edit_to_a_home_runs_from_the_start(from_the_start):
+    edits = [
+        person("move", "ben", [2, 7]),
+        failure("bath_temperature", fault="stuck"),
+        person("add", "carl", [2, 7], routine="retiree"),
+        device("sensors", "fridge_plug", type="power", object="fridge"),
+        device("actuators", "radiator", type="heater", room="bath"),
+        device("nodes", "porch", models=LAMP),
+        person("remove", "ada"),
+    ]
+    steps = [step for edit in edits for step in (edit, 20 * MINUTE)]
+    edited("apartment", 5 * HOUR, 2 * HOUR, *steps, duration="12h")
+    assert from_the_start() == []
+
+
+def test_an_obstacle_is_refused_though_nobody_has_passed_it_since_the_checkpoint():
+    obstacle = device("sensors", "box", type="presence", rect=[2.5, 6, 1, 1], walkable=False)
+    with steered("apartment") as (steering, _):
+        for step in (DAY + 2 * HOUR, 2 * HOUR):  # both are asleep
+            done(steering.step(step))
+        with pytest.raises(dwellsim.InputError, match=r"would change the .*positions"):
+            done(steering.edit(obstacle))
