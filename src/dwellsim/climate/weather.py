@@ -139,6 +139,8 @@ class DaylightAndRain(Atomic):
         super().__init__(name)
         self.outdoors = self.output_port("outdoors")
         self.weather = weather
+        #: The latest first.
+        self.changes: list[tuple[int, Outdoors]] = []
         self._look_ahead(0)
 
     def time_advance(self) -> int:
@@ -169,6 +171,4 @@ class DaylightAndRain(Atomic):
         chosen = np.concatenate([[True], (dark[1:] != dark[:-1]) | (rain[1:] != rain[:-1])])
         chosen[-1] = True
         states = map(Outdoors, dark[chosen].tolist(), rain[chosen].tolist())
-        self.changes: list[tuple[int, Outdoors]] = list(
-            zip(times[chosen].tolist(), states, strict=True)
-        )[::-1]
+        self.changes = list(zip(times[chosen].tolist(), states, strict=True))[::-1]

@@ -22,8 +22,8 @@ _PRESENT = "the present"
 #: says when that changes the past. A model of any other must be built as it was.
 _ADAPTING = tuple(
     f"dwellsim.{package}."
-    for package in ("world", "people", "crowds", "fixtures", "sensors", "climate", "radio", "nodes")
-) + ("dwellsim.devices.",)
+    for package in "world devices people crowds fixtures sensors climate radio nodes".split()  # noqa: SIM905
+)
 
 
 def track_present(live: LiveRun) -> PresentTracker:
@@ -83,8 +83,8 @@ def carry_over(
 
 def _parts_by_name(world: World) -> dict[Hashable, Any]:
     """Its models and ports. Some have the same names, so those are counted."""
-    parts: dict[Hashable, Any] = {}
-    seen: Counter[Hashable] = Counter()
+    parts: dict[Any, Any] = {}
+    seen: Counter[Any] = Counter()
     for model in family(world):
         kind = model.full_name(), type(model)
         seen[kind] += 1
@@ -96,8 +96,8 @@ def _parts_by_name(world: World) -> dict[Hashable, Any]:
 
 
 def _check_site(old: Scenario, new: Scenario, handover: Handover) -> None:
-    plans = [(each.plan.grid, each.plan.standable, each.plan.fixtures) for each in (old, new)]
-    handover.require_same(*plans, "the plan")
+    before, after = ((s.plan.grid, s.plan.standable, s.plan.fixtures) for s in (old, new))
+    handover.require_same(before, after, "the plan")
     # An item's number is in no message or state unless a radio follows it.
     unnumbered = () if old.spec.radios else old.declared.agents.names_of(ITEM)
     numbers = new.site.agent_numbers

@@ -13,8 +13,8 @@ def carry_over_nodes(
     handover.require_same(old.gateway, new.gateway, "the devices that Zigbee2MQTT has listed")
     controller = network.actuator_controller
     if controller.ignored.count:
-        devices = [(list(each.actuators), list(each.sensors)) for each in (old, new)]
-        handover.require_same(*devices, "why commands have been ignored")
+        known, devices = ([*each.actuators, *each.sensors] for each in (old, new))
+        handover.require_same(known, devices, "why commands have been ignored")
     if handover.is_new(network):
         for switch in handover.switches():
             if actuator := controller.by_fixture.get(switch.fixture):

@@ -79,7 +79,7 @@ class BuiltInMedium:
             np.zeros(1 << (2048 + 16 * count).bit_length(), FRAME),
             np.zeros(count, np.int64),
             np.flatnonzero(all_settings["hub"]),
-            np.empty(self.burst + 20_000, REPORT),
+            np.zeros(self.burst + 20_000, REPORT),
             np.zeros(1, CLOCK),
             np.uint64(shadow_key(seed)),
             no_paths(checked),

@@ -112,7 +112,8 @@ def _show_present(
         sensors.reached = since
         sensors.air = sensors.air and cast(AirModel, _NoAir())
     marks = (m._replace(time=since) for begun in handover.present.begun.values() for m in begun)
-    for message in (movement, *handover.switches(), *marks):
+    messages: list[Any] = [movement, *handover.switches(), *marks]
+    for message in messages:
         source.take(since, message)
     for meters in (each for sensors in sets for each in sensors.gauges.sources):
         if isinstance(meters, DrawSource):
@@ -170,7 +171,7 @@ def _move_state(before: Place, after: Place, handover: Handover) -> None:
     if (injector := new.injectors.get(place)) and (earlier := old.injectors.get(was)):
         injector.true, injector.shown, injector.sent = earlier.true, earlier.shown, earlier.sent
     elif injector and (values := handover.latest_taken(mounted.name)):
-        reading = ReadingBatch(place, np.zeros(1, np.int64), np.full(1, NOTHING), dict(values))
+        reading = ReadingBatch(place, np.zeros(1, np.int64), np.full(1, NOTHING), cast(Any, values))
         injector.apply(reading, [], 0, 1)
 
 

@@ -89,8 +89,8 @@ class SimulatorsLayer(Layer[SimulatorsSections, "list[SimulatorHost]"]):
     def carry_over(self, models: list[SimulatorHost], handover: Handover) -> None:
         """A simulator may have looked at any of these."""
         sites = handover.earlier[models[0]][0].site, handover.site
-        known = [(list(site.agents), site.devices()) for site in sites]
-        handover.require_same(*known, "who and what a simulator finds in the building")
+        old, new = ((list(site.agents), site.devices()) for site in sites)
+        handover.require_same(old, new, "who and what a simulator finds in the building")
 
 
 def _add_host(builder: WorldBuilder, name: str, spec: SimulatorSpec) -> SimulatorHost:

@@ -108,7 +108,7 @@ class StateMerger:
                 return all(self._same_parts(one[field], other[field]) for field in fields)
             if one.dtype.hasobject:
                 return self.same(one.tolist(), other.tolist())
-            return one.tobytes() == other.tobytes()
+            return bool(one.tobytes() == other.tobytes())
         if isinstance(one, set | frozenset):
             return set(map(self._key, one)) == set(map(self._key, other))
         if isinstance(one, list | tuple | deque):
