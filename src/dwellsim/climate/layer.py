@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from functools import partial
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -22,8 +23,10 @@ from dwellsim.world.agents import PersonInfo
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.forms import FormPage, Heading, LayerForms
-from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
+
+if TYPE_CHECKING:
+    from dwellsim.world.handover import Handover
 
 _HOME_PEOPLE, _HOME_ROOMS, _SHORT = 10, 20, 7 * DAY
 
@@ -86,7 +89,7 @@ class ClimateLayer(Layer[ClimateSections, list[AirWithoutSensors]]):
     def totals(self, models: list[AirWithoutSensors], end: int) -> Iterable[Rows]:
         return [rows for air in models for rows in air.totals(end)]
 
-    def carry_over(self, models: list[AirWithoutSensors], handover: Handover) -> None:
+    def carry_over(self, models: list[AirWithoutSensors], handover: "Handover") -> None:
         for levels in handover.all_of(ActuatorLevels):
             levels.include_new_actuators()
         for outdoors in handover.all_of(DaylightAndRain):

@@ -1,6 +1,7 @@
 """Brings the nodes' models up to date when an edit hands a run over to a new world."""
 
-from dwellsim.nodes.network import CheckedNodes, NodeNetwork
+from dwellsim.nodes.checked import CheckedNodes
+from dwellsim.nodes.network import NodeNetwork
 from dwellsim.world.handover import Handover
 from dwellsim.world.merging import NeedsPast
 

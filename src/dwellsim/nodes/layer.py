@@ -30,7 +30,6 @@ from dwellsim.nodes.results import NodesResults
 from dwellsim.space.actuators import Actuator, list_actuators
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
-from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import CommonSections, Section
 
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
     from dwellsim.nodes.network import NodeNetwork, NodesSummary
     from dwellsim.nodes.spec import NodeSpec
     from dwellsim.nodes.zigbee.gateway import ZigbeeGateway
+    from dwellsim.world.handover import Handover
 else:
     ExpectationSpec = deferred_spec("dwellsim.nodes.expectations:ExpectationSpec")
     NodeSpec = deferred_spec("dwellsim.nodes.spec:NodeSpec")
@@ -217,6 +217,8 @@ class NodesLayer(Layer[NodesSections, "NodeNetwork"]):
                 model.finish(end)
 
     def carry_over(self, models: NodeNetwork, handover: Handover) -> None:
+        from dwellsim.nodes.carry_over import carry_over_nodes
+
         carry_over_nodes(models, handover.old(self).nodes, self.nodes, handover)
 
     def summary(self, models: NodeNetwork) -> NodesSummary:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from statistics import fmean
-from typing import Annotated, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict
 
 from pydantic import Field
 
@@ -17,7 +17,6 @@ from dwellsim.messages.home import DANGER
 from dwellsim.messages.tables import ACTIVITIES, DAYS, INCIDENTS, POSITIONS, THINGS
 from dwellsim.messages.topics import Topic
 from dwellsim.people import events
-from dwellsim.people.carry_over import carry_over_people
 from dwellsim.people.checks import check_without_a_plan, prepare_people
 from dwellsim.people.door_habits import doors_by_room
 from dwellsim.people.door_queues import DoorQueues
@@ -45,10 +44,12 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
-from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.position_recorder import PositionRecorder
 from dwellsim.world.sections import Section
+
+if TYPE_CHECKING:
+    from dwellsim.world.handover import Handover
 
 #: The moves that hazards leave open.
 _OPEN_WAYS = Topic("open ways", OpenWays)
@@ -226,7 +227,9 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
     def entry_of(self, person: str) -> KeyPath | None:
         return self.roster.relocations_path(person) if person in self.roster.members else None
 
-    def carry_over(self, models: PeopleModels, handover: Handover) -> None:
+    def carry_over(self, models: PeopleModels, handover: "Handover") -> None:
+        from dwellsim.people.carry_over import carry_over_people
+
         handover.require_same(handover.old(self).joints, self.joints, "who does what together")
         carry_over_people(models.residents, handover)
 

@@ -23,7 +23,6 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.declarations import RadioInfo
 from dwellsim.world.files import SavedScenario
-from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.outside import RADIO
 
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
     from dwellsim.radio.checks import CheckedRadios, Radio
     from dwellsim.radio.network import RadioNetwork
     from dwellsim.radio.standards.catalogue import StandardCatalogue
+    from dwellsim.world.handover import Handover
 
 #: What run.json says of a radio that scans, which is a sensor of its own.
 _SCANNER: dict[str, Any] = {

@@ -1,7 +1,7 @@
 """Builds the models of a scenario's layers into one coupled model."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dwellsim.core.errors import KeyPath
 from dwellsim.core.plugins import naming_faults
@@ -14,10 +14,12 @@ from dwellsim.messages.topics import Carried, Topic
 from dwellsim.scenario.checked import Scenario
 from dwellsim.world.builder import WorldBuilder, WorldOptions, check_topic, connection
 from dwellsim.world.declarations import ScheduledChange
-from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer, Models
-from dwellsim.world.merging import StateMerger
 from dwellsim.world.outside import OutsideSimulator
+
+if TYPE_CHECKING:
+    from dwellsim.world.handover import Handover
+    from dwellsim.world.merging import StateMerger
 
 
 class World(Coupled):
@@ -130,7 +132,7 @@ class World(Coupled):
         """Whether someone is outside, and cannot be put inside by an edit."""
         return any(layer.is_away(models, person) for layer, models in self._built)
 
-    def take_state(self, first: "World", running: "World", merger: StateMerger) -> None:
+    def take_state(self, first: "World", running: "World", merger: "StateMerger") -> None:
         """Merge in what `running`, which began as `first`, holds apart from its models."""
         self._queues = merger.merged(first._queues, running._queues, self._queues)
         for number, (layer, models) in enumerate(self._built):
@@ -138,7 +140,7 @@ class World(Coupled):
                 merged = merger.merged(before, running.models(type(layer)), models)
                 self._built[number] = layer, merged
 
-    def carry_over(self, handover: Handover) -> None:
+    def carry_over(self, handover: "Handover") -> None:
         """Have each layer mend its models, which have the state of those before an edit."""
         for layer, models in self._built:
             layer.carry_over(models, handover)

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
-from typing import Annotated, Any, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 from pydantic import Field
 
@@ -17,7 +17,6 @@ from dwellsim.messages.home import SensorInfo
 from dwellsim.messages.rows import Rows
 from dwellsim.messages.tables import INCIDENTS, READINGS
 from dwellsim.sensors.batches import naming_failures
-from dwellsim.sensors.carry_over import carry_over_sensors
 from dwellsim.sensors.catalogue import AnySensor, SensorCatalogue
 from dwellsim.sensors.consumption import Consumers
 from dwellsim.sensors.energy import EnergyRecorder
@@ -39,9 +38,11 @@ from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
-from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.sections import Section
+
+if TYPE_CHECKING:
+    from dwellsim.world.handover import Handover
 
 #: The keys of a sensor that run.json repeats, if they are set.
 _HARDWARE = {"device", "product", "object", "period"}
@@ -174,7 +175,9 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
         counts = models.source.counts()
         return SensorsSummary(readings=sum(counts.values()), sensors=counts)
 
-    def carry_over(self, models: SensorPopulation, handover: Handover) -> None:
+    def carry_over(self, models: SensorPopulation, handover: "Handover") -> None:
+        from dwellsim.sensors.carry_over import carry_over_sensors
+
         carry_over_sensors(models, handover)
 
     def _description(self, mounted: MountedSensor) -> dict[str, Any]:

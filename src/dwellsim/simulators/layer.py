@@ -21,13 +21,13 @@ from dwellsim.simulators.walks import SimulatorWalks
 from dwellsim.world.agents import RESIDENT
 from dwellsim.world.builder import WorldBuilder
 from dwellsim.world.checking import CheckContext
-from dwellsim.world.handover import Handover
 from dwellsim.world.layer import Layer
 from dwellsim.world.outside import RADIO
 
 if TYPE_CHECKING:
     from dwellsim.simulators.catalogue import SimulatorCatalogue
     from dwellsim.simulators.host import SimulatorHost
+    from dwellsim.world.handover import Handover
 
 #: A simulator in a scenario.
 AnySimulator = SerializeAsAny[Annotated[SimulatorSpec, as_its_kind("simulator")]]

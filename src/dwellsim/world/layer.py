@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from dwellsim.core.errors import KeyPath
 from dwellsim.core.plugins import KindCatalogue
@@ -17,8 +17,10 @@ from dwellsim.world.checking import CheckContext, Finding
 from dwellsim.world.entities import BuildingEntities
 from dwellsim.world.files import SavedScenario
 from dwellsim.world.forms import LayerForms
-from dwellsim.world.handover import Handover
 from dwellsim.world.results import LayerResults
+
+if TYPE_CHECKING:
+    from dwellsim.world.handover import Handover
 
 Sections = TypeVar("Sections", bound=Spec)
 Models = TypeVar("Models")
@@ -134,7 +136,7 @@ class Layer(Generic[Sections, Models]):
         """Whether this is one of its people who is outside, and whom it cannot put inside."""
         return False
 
-    def carry_over(self, models: Models, handover: Handover) -> None:
+    def carry_over(self, models: Models, handover: "Handover") -> None:
         """Its models have been given the state of those before an edit. Mend what that leaves.
 
         Raise NeedsPast if the edit could have changed what they did so far.
