@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from dwellsim.core.interrupts import every
 from dwellsim.devs import Clock
-from dwellsim.engine.editing import Editor
 from dwellsim.engine.links import LinkSession, Watcher
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.engine.pacing import AdjustableClock
@@ -129,6 +128,8 @@ class SteeredLoop(RunLoop):
         self.saved_at: int | None = None
         steering.folder, steering.interrupt = self.recorder.folder, live.pause
         self.recorder.on_flushed = steering.keep
+        from dwellsim.engine.editing import Editor
+
         self.editor = Editor(live, self._keep_link_alive, self._reattach)
         steering.editor = self.editor.apply
 
