@@ -164,17 +164,16 @@ class ScriptCompiler:
         self._statements += len(statements)
         found: list[Step] = []
         legs: list[Leg] = []
-        known_legs: dict[tuple[str, ...], Leg | None] = {}
+        known_legs: dict[int, Leg | None] = {}
         for position, statement in enumerate(statements):
             try:
                 if statement.body is None:
-                    # A long script says the same few things many times, and a leg never changes.
-                    key = statement.name.text, *map(Word.spelling, statement.arguments)
-                    if leg := known_legs.get(key):
+                    # A statement that is repeated is one object, and a leg never changes.
+                    if leg := known_legs.get(id(statement)):
                         legs.append(leg)
                         continue
                     leg, step = self._command(statement, scope)
-                    known_legs[key] = leg if step is None else None
+                    known_legs[id(statement)] = leg if step is None else None
                 else:
                     leg, step = (
                         None,

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, quoted, unknown
 from dwellsim.core.textfiles.script_source import ScriptSource
-from dwellsim.people.syntax import Statement, Word, parse
+from dwellsim.people.syntax import ScriptLines, Statement, Word, parse
 
 #: For each command: its numbers of arguments, and how it is written.
 COMMANDS = {
@@ -79,7 +79,7 @@ class Script:
         self.callable: dict[str, Definition] = dict(shared.callable) if shared else {}
         #: False if it, or the shared script, could not be parsed.
         self.readable: bool = shared is None or shared.readable
-        self._problems = problems
+        self._problems, self._lines = problems, ScriptLines(source)
         try:
             statements = parse(source)
         except InputError as error:
@@ -108,17 +108,21 @@ class Script:
         return macro if macro and len(macro.parameters) == len(statement.arguments) else None
 
     def place(self, word: Word) -> SourceLocation:
-        return self.source.problem(word.line, word.column, "").place
+        return self._lines.problem(word.starts[0] + word.offset, "").place
 
     def report(self, word: Word, message: str) -> None:
-        self._problems.add(*self.source.problem(word.line, word.column, message))
+        for start in word.starts:
+            self._problems.add(*self._lines.problem(start + word.offset, message))
 
     def _take_definitions(self, statements: list[Statement], agent: str | None) -> list[Statement]:
         """Store the macros, agents and handlers, and return the other statements."""
         others = []
         for statement in statements:
-            kind, arguments, body = statement.name.text, statement.arguments, statement.body
-            if body is None or kind not in _DEFINITIONS or (agent is not None and kind != "on"):
+            if (body := statement.body) is None:
+                others.append(statement)
+                continue
+            kind, arguments = statement.name.text, statement.arguments
+            if kind not in _DEFINITIONS or (agent is not None and kind != "on"):
                 others.append(statement)
             elif not arguments or (kind != "macro" and len(arguments) > 1):
                 self.report(statement.name, f"write {_DEFINITIONS[kind]}")
@@ -135,12 +139,19 @@ class Script:
         return others
 
     def _checked(self, statements: list[Statement], parent: str, depth: int) -> list[Statement]:
-        sound, previous = [], ""
+        sound: list[Statement] = []
+        previous = ""
+        passed: set[int] = set()  # a statement that is repeated is one object
         for statement in statements:
+            if id(statement) in passed:
+                sound.append(statement)
+                previous = ""
+                continue
             name = statement.name.text
             if statement.unfinished and name not in (*BLOCKS, *_DEFINITIONS):
                 self.report(statement.unfinished, f'a ";" is missing after {name}(…).')
             if (fault := self._fault(statement, parent, previous, depth)) is None:
+                passed.add(id(statement))
                 body = statement.body and self._checked(statement.body, name, depth + 1)
                 sound.append(statement._replace(body=body) if body is not None else statement)
             elif fault:

@@ -1,49 +1,47 @@
-"""The grammar of AIL. Every statement has one shape; what it means is decided later."""
+"""The grammar of AIL. Every statement has one shape; what it means is decided later.
+
+    script     statement*
+    statement  WORD ( "(" arguments ")" block? | block ) ";"*
+    arguments  ( argument ( "," argument )* )?
+    argument   ( TEXT | QUOTED ) ( "(" arguments ")" )?
+    block      "{" ";"* statement* "}"
+
+TEXT is words with spaces between them. Space and comments may stand between any two of these.
+"""
 
 import re
-from functools import cache, lru_cache
-from itertools import chain
-from typing import Any, NamedTuple
+from bisect import bisect_right
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
-
-from dwellsim.core.errors import InputError, quoted
+from dwellsim.core.errors import InputError, Problem, quoted
 from dwellsim.core.garbage import collector_paused
 from dwellsim.core.specs import plain_name
 from dwellsim.core.textfiles.script_source import ScriptSource
 
-_GRAMMAR = r"""
-    start: statement*
-    statement: WORD "(" arguments CLOSE block? END*
-             | WORD block END* -> bare_block
-             | SIMPLE END* -> simple
-    arguments: (argument ("," argument)*)?
-    argument: (TEXT | QUOTED) ("(" arguments CLOSE)?
-    block: OPEN END* statement* "}"
-
-    WORD: /[^\s,(){};"\/]+/
-    TEXT: /[^\s,(){};"\/]+( +[^\s,(){};"\/]+)*/
-    // The commonest statements, up to a line of them as one token: the parser is slow for each.
-    SIMPLE.2: /\w+\(([\w.]+(, ?[\w.]+)*)?\);( *\w+\(([\w.]+(, ?[\w.]+)*)?\);){0,200}/
-    QUOTED: /"[^"\n]*"/
-    CLOSE: ")"
-    OPEN: "{"
-    END: ";"
-
-    %ignore /\s+/
-    %ignore /\/\/[^\n]*/
-    %ignore /\/\*.*?\*\//s
-"""
+_GAP = r"\s*(?:(?://[^\n]*|/\*(?s:.*?)\*/)\s*)*"
+_WORD = r'[^\s,(){};"/]+'
+_VALUE = rf'{_WORD}(?: +{_WORD})*|"[^"\n]*"'
+# Each of these matches anywhere, and takes the gap that follows. An empty group is a missing part.
+_START = re.compile(_GAP)
+_NAME = re.compile(rf"({_WORD}|){_GAP}([({{]?){_GAP}")
+_ARGUMENT = re.compile(rf"({_VALUE}|){_GAP}([(,)]?){_GAP}")
+_MARK = re.compile(rf"([,)]?){_GAP}")
+_BRACE = re.compile(rf"[{{}}]{_GAP}")
+_ENDS = re.compile(rf"(?:;{_GAP})*")
+#: What may be a whole statement with no block. Its text alone then says what it is.
+_PLAIN = re.compile(r'([^;{}/"]{0,200};)\s*')
 _SHORT = 100_000  # characters
-_SIMPLE_WORD, _SIMPLE_STATEMENT = re.compile(r"[\w.]+"), re.compile(r"\w[^;]*")
 
 
 class Word(NamedTuple):
     """A name or a value in a script, with its position."""
 
     text: str
-    line: int
-    column: int
+    #: In characters from the start of its statement.
+    offset: int
+    #: Where in the script its statement starts. Those of one block that read alike are one object.
+    starts: list[int]
     #: Of a word such as uniform(1, 2).
     arguments: "tuple[Word, ...] | None" = None
 
@@ -63,111 +61,157 @@ class Statement(NamedTuple):
     unfinished: Word | None
 
 
-def _word(token: Token) -> Word:
-    text = token[1:-1] if token.type == "QUOTED" else token.value
-    return Word(plain_name(text), token.line or 1, token.column or 1)
+class ScriptLines:
+    """The lines of a script, which turn an offset into a line and a column."""
 
+    def __init__(self, source: ScriptSource) -> None:
+        self.source = source
 
-class _TooDeep(Exception):
-    pass
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.source.text))]
 
-
-class _StatementBuilder(Transformer[Token, list[Statement]]):
-    """The builder of statements. Each of the rules for them gives a list."""
-
-    def start(self, parts: list[list[Statement]]) -> list[Statement]:
-        return list(chain.from_iterable(parts))
-
-    def statement(self, parts: list[Any]) -> list[Statement]:
-        name, arguments, close, *rest = parts
-        body = rest[0] if rest and isinstance(rest[0], list) else None
-        unfinished = None if rest else Word(";", close.line, close.column + 1)
-        return [Statement(_word(name), arguments, body, unfinished)]
-
-    def simple(self, parts: list[Any]) -> list[Statement]:
-        line, found = parts[0].line, []
-        for statement in _SIMPLE_STATEMENT.finditer(parts[0]):
-            column, (name, arguments) = parts[0].column + statement.start(), _split(statement[0])
-            words = tuple([Word(text, line, column + offset) for text, offset in arguments])
-            found.append(Statement(Word(name, line, column), words, None, None))
-        return found
-
-    def bare_block(self, parts: list[Any]) -> list[Statement]:
-        return [Statement(_word(parts[0]), (), parts[1], None)]
-
-    def arguments(self, words: list[Word]) -> tuple[Word, ...]:
-        return tuple(words)
-
-    def argument(self, parts: list[Any]) -> Word:
-        word = _word(parts[0])
-        if len(parts) == 1:
-            return word
-        if any(inner.arguments is not None for inner in parts[1]):
-            raise _TooDeep(word)
-        return word._replace(arguments=parts[1])
-
-    def block(self, parts: list[Token | list[Statement]]) -> list[Statement]:
-        return [each for part in parts if isinstance(part, list) for each in part]
-
-
-@lru_cache(4_096)
-def _split(statement: str) -> tuple[str, list[tuple[str, int]]]:
-    """A simple statement's name, and each argument with its offset."""
-    name, *arguments = [(plain_name(w[0]), w.start()) for w in _SIMPLE_WORD.finditer(statement)]
-    return name[0], arguments
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_StatementBuilder())
-
-
-@lru_cache(8)
-def _parsed_short(text: str) -> Any:
-    """Most loads parse the built-in macros, and many the same script. Nobody changes the result."""
-    return _parser().parse(text)
+    def problem(self, offset: int, message: str) -> Problem:
+        line = bisect_right(self._starts, offset)
+        return self.source.problem(line, offset - self._starts[line - 1] + 1, message)
 
 
 def parse(source: ScriptSource) -> list[Statement]:
+    read = _parsed_short if len(source.text) <= _SHORT else _parsed
     try:
-        read = _parsed_short if len(source.text) <= _SHORT else _parser().parse
-        with collector_paused():
-            statements: Any = read(source.text)
-    except UnexpectedCharacters as error:
-        if source.text.startswith("/*", error.pos_in_stream or 0):
-            message = 'this comment is never closed. End it with "*/".'
-        elif error.char == '"':
-            message = "this quote is never closed."
+        return list(read(source.text))
+    except _SyntaxFault as fault:
+        raise InputError([ScriptLines(source).problem(*fault.args)]) from None
+
+
+class _SyntaxFault(Exception):
+    """Its arguments are an offset and a message."""
+
+
+class _OpenBlock(NamedTuple):
+    brace: int
+    statements: list[Statement]
+    #: Its plain statements by their text. A long script says the same few things many times.
+    known: dict[str, Statement]
+
+
+@collector_paused()
+def _parsed(text: str) -> list[Statement]:
+    blocks = [_OpenBlock(0, [], {})]  # a list of our own, as they may nest deeper than the stack
+    _, statements, known = blocks[-1]
+    at = _matched(_START, text, 0).end()
+    while at < len(text):
+        plain = _PLAIN.match(text, at)
+        if plain and (statement := known.get(plain[1])):
+            statement.name.starts.append(at)
+            statements.append(statement)
+            at = plain.end()
+            if text[at : at + 1] in "/;":
+                at = _after_ends(text, _matched(_START, text, at).end())
+        elif text[at] == "}":
+            if len(blocks) == 1:
+                raise _SyntaxFault(at, 'this "}" closes nothing. Remove it, or add its "{".')
+            blocks.pop()
+            _, statements, known = blocks[-1]
+            at = _after_ends(text, _matched(_BRACE, text, at).end())
         else:
-            message = 'a lone "/". A comment starts with "//", and a name with "/" needs quotes.'
-        raise InputError([source.problem(error.line, error.column, message)]) from None
-    except _TooDeep as error:
-        word = error.args[0]
-        message = f"{word.text}(…) takes plain values, with no brackets of their own."
-        raise InputError([source.problem(word.line, word.column, message)]) from None
-    except UnexpectedToken as error:
-        raise InputError([source.problem(*_explain(error))]) from None
-    return list(statements)
+            statement, brace, at = _statement(text, at)
+            statements.append(statement)
+            if statement.body is not None:
+                blocks.append(_OpenBlock(brace, statement.body, {}))
+                _, statements, known = blocks[-1]
+            elif plain and not statement.unfinished:
+                known[plain[1]] = statement
+    if len(blocks) > 1:
+        raise _SyntaxFault(blocks[-1].brace, 'this "{" is never closed. Add a "}".')
+    return statements
 
 
-def _explain(error: UnexpectedToken) -> tuple[int, int, str]:
-    found, expected = error.token, error.expected
-    read = [part for part in error.state.value_stack if isinstance(part, Token)]
-    shown = "the end of the script" if found.type == "$END" else quoted(found)
-    if "LPAR" in expected and "COMMA" not in expected:
-        word = _word(read[-1])
-        if word.text == "else":
-            return word.line, word.column, "write else { … }; an if goes inside its braces."
-        if word.text.startswith("#"):
-            return word.line, word.column, 'a comment starts with "//", not "#".'
-        return word.line, word.column, f'expected "(" after {quoted(word.text)}, found {shown}.'
-    if "COMMA" in expected or "TEXT" in expected:
-        wanted = '"," or ")"' if "COMMA" in expected else "a name or a number"
-        last = read[-1]
-        return last.end_line or 1, last.end_column or 1, f"expected {wanted}, found {shown}."
-    if found.type == "$END":
-        brace = _word([token for token in read if token.type == "OPEN"][-1])
-        return brace.line, brace.column, 'this "{" is never closed. Add a "}".'
-    if found == "}":
-        return error.line, error.column, 'this "}" closes nothing. Remove it, or add its "{".'
-    return error.line, error.column, f"expected an instruction such as goto(…);, found {shown}."
+#: Most loads parse the built-in macros, and many the same script. Nobody changes the result.
+_parsed_short = lru_cache(8)(_parsed)
+
+
+def _statement(text: str, start: int) -> tuple[Statement, int, int]:
+    """It with an empty body if it has one, where that body's brace is, and where to go on."""
+    head, starts = _matched(_NAME, text, start), [start]
+    if not head[1]:
+        found = _found(text, start)
+        raise _SyntaxFault(start, f"expected an instruction such as goto(…);, found {found}.")
+    name = Word(plain_name(head[1]), 0, starts)
+    if not head[2]:
+        raise _SyntaxFault(start, _no_bracket_after(name.text, _found(text, head.end())))
+    if head[2] == "{":
+        return Statement(name, (), [], None), head.start(2), _after_ends(text, head.end())
+    arguments, closed, at = _arguments(text, head.end(2), head.end(), starts, None)
+    if text.startswith("{", at):
+        after = _after_ends(text, _matched(_BRACE, text, at).end())
+        return Statement(name, arguments, [], None), at, after
+    after = _after_ends(text, at)
+    unfinished = Word(";", closed - start, starts) if after == at else None
+    return Statement(name, arguments, None, unfinished), at, after
+
+
+def _arguments(
+    text: str, last: int, at: int, starts: list[int], owner: Word | None
+) -> tuple[tuple[Word, ...], int, int]:
+    """The words from `at` up to a ")", where that ends, and where to go on.
+
+    `last` is the end of the "(". `owner` is the value that they belong to, if not the statement.
+    """
+    words: list[Word] = []
+    while True:
+        found = _matched(_ARGUMENT, text, at)
+        value, mark = found.groups()
+        if not value:
+            if mark == ")" and not words:
+                return (), found.end(2), found.end()
+            raise _SyntaxFault(last, f"expected a name or a number, found {_found(text, at)}.")
+        word = Word(plain_name(value.strip('"')), at - starts[0], starts)
+        last, marked, at = found.end(1), found.end(2), found.end()
+        if mark == "(":
+            if owner:
+                message = f"{owner.text}(…) takes plain values, with no brackets of their own."
+                raise _SyntaxFault(starts[0] + owner.offset, message)
+            inner, last, at = _arguments(text, marked, at, starts, word)
+            word, found = word._replace(arguments=inner), _matched(_MARK, text, at)
+            mark, marked, at = found[1], found.end(1), found.end()
+        words.append(word)
+        if mark == ")":
+            return tuple(words), marked, at
+        if not mark:
+            raise _SyntaxFault(last, f'expected "," or ")", found {_found(text, at)}.')
+        last = marked
+
+
+def _after_ends(text: str, at: int) -> int:
+    return _matched(_ENDS, text, at).end()
+
+
+def _matched(pattern: re.Pattern[str], text: str, at: int) -> re.Match[str]:
+    found = pattern.match(text, at)
+    assert found
+    return found
+
+
+def _found(text: str, at: int) -> str:
+    """What stands there, for a message. Raises a fault if that is no part of the language."""
+    if at == len(text):
+        return "the end of the script"
+    if value := _matched(_ARGUMENT, text, at)[1]:
+        return quoted(value)
+    if text.startswith("/*", at):
+        raise _SyntaxFault(at, 'this comment is never closed. End it with "*/".')
+    if text[at] == '"':
+        raise _SyntaxFault(at, "this quote is never closed.")
+    if text[at] == "/":
+        message = 'a lone "/". A comment starts with "//", and a name with "/" needs quotes.'
+        raise _SyntaxFault(at, message)
+    return quoted(text[at])
+
+
+def _no_bracket_after(name: str, found: str) -> str:
+    if name == "else":
+        return "write else { … }; an if goes inside its braces."
+    if name.startswith("#"):
+        return 'a comment starts with "//", not "#".'
+    return f'expected "(" after {quoted(name)}, found {found}.'
