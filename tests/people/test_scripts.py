@@ -69,6 +69,13 @@ def test_all_faults_in_a_script_come_together():
     assert [message.split(":")[1] for message in messages] == ["1", "1", "2", "3"]
 
 
+def test_a_faulty_statement_that_is_repeated_is_reported_at_each_place():
+    found = Problems(lambda path: SourceLocation("s.ail"))
+    Script(ScriptSource("go(a); wait(1);\n  go(a); // b\nrepeat { go(a); }", "s.ail"), found)
+    places = [(place.line, place.column) for place, _ in found.found]
+    assert sorted(places) == [(1, 1), (2, 3), (3, 10)]
+
+
 def test_a_script_in_the_scenario_reports_the_scenarios_line():
     block = "  ada:\n    script: |\n      wait(1);\n      goto(frige);\n"
     (message,) = problems(write("home.yaml", FLAT[: FLAT.index("  ada:")] + block))

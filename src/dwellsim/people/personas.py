@@ -3,10 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from dwellsim.core.specs import Duration, Spec
 from dwellsim.core.textfiles.script_source import ScriptSource
+from dwellsim.core.textfiles.yaml_reading import read_yaml
 from dwellsim.people.spec import HouseholdRole, RoutineSpec
 
 _LIBRARY = Path(__file__).with_name("library")
@@ -59,5 +58,7 @@ def persona_file(name: str) -> PersonaFile:
 
 
 def library_data(file: str) -> dict[str, dict[str, object]]:
-    data: dict[str, dict[str, object]] = YAML(typ="base").load(_LIBRARY / file)
+    data: dict[str, dict[str, object]] = read_yaml(
+        (_LIBRARY / file).read_text(encoding="utf-8"), file
+    ).data
     return data

@@ -7,7 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, Problems, SourceLocation, quoted, unknown
 from dwellsim.core.textfiles.script_source import ScriptSource
-from dwellsim.people.syntax import ScriptLines, Statement, Word, parse
+from dwellsim.core.textfiles.text_lines import TextLines
+from dwellsim.people.syntax import Statement, Word, parse
 
 #: For each command: its numbers of arguments, and how it is written.
 COMMANDS = {
@@ -79,7 +80,7 @@ class Script:
         self.callable: dict[str, Definition] = dict(shared.callable) if shared else {}
         #: False if it, or the shared script, could not be parsed.
         self.readable: bool = shared is None or shared.readable
-        self._problems, self._lines = problems, ScriptLines(source)
+        self._problems, self._lines = problems, TextLines(source.text)
         try:
             statements = parse(source)
         except InputError as error:
@@ -108,11 +109,12 @@ class Script:
         return macro if macro and len(macro.parameters) == len(statement.arguments) else None
 
     def place(self, word: Word) -> SourceLocation:
-        return self._lines.problem(word.starts[0] + word.offset, "").place
+        return self.source.problem(*self._lines.place_of(word.starts[0] + word.offset), "").place
 
     def report(self, word: Word, message: str) -> None:
         for start in word.starts:
-            self._problems.add(*self._lines.problem(start + word.offset, message))
+            line, column = self._lines.place_of(start + word.offset)
+            self._problems.add(*self.source.problem(line, column, message))
 
     def _take_definitions(self, statements: list[Statement], agent: str | None) -> list[Statement]:
         """Store the macros, agents and handlers, and return the other statements."""

@@ -10,14 +10,14 @@ TEXT is words with spaces between them. Space and comments may stand between any
 """
 
 import re
-from bisect import bisect_right
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from dwellsim.core.errors import InputError, Problem, quoted
+from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.garbage import collector_paused
 from dwellsim.core.specs import plain_name
 from dwellsim.core.textfiles.script_source import ScriptSource
+from dwellsim.core.textfiles.text_lines import TextLines
 
 _GAP = r"\s*(?:(?://[^\n]*|/\*(?s:.*?)\*/)\s*)*"
 _WORD = r'[^\s,(){};"/]+'
@@ -61,27 +61,14 @@ class Statement(NamedTuple):
     unfinished: Word | None
 
 
-class ScriptLines:
-    """The lines of a script, which turn an offset into a line and a column."""
-
-    def __init__(self, source: ScriptSource) -> None:
-        self.source = source
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.source.text))]
-
-    def problem(self, offset: int, message: str) -> Problem:
-        line = bisect_right(self._starts, offset)
-        return self.source.problem(line, offset - self._starts[line - 1] + 1, message)
-
-
 def parse(source: ScriptSource) -> list[Statement]:
     read = _parsed_short if len(source.text) <= _SHORT else _parsed
     try:
         return list(read(source.text))
     except _SyntaxFault as fault:
-        raise InputError([ScriptLines(source).problem(*fault.args)]) from None
+        offset, message = fault.args
+        line, column = TextLines(source.text).place_of(offset)
+        raise InputError([source.problem(line, column, message)]) from None
 
 
 class _SyntaxFault(Exception):
