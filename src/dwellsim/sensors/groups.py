@@ -2,13 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from operator import itemgetter
 
+from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import HOUR, MINUTE
 from dwellsim.messages import Reading
 from dwellsim.messages.air import AirValues
 from dwellsim.messages.hazards import Damage
-from dwellsim.messages.home import ActuatorLevel
 from dwellsim.messages.movement import Itineraries, Movement
 from dwellsim.messages.rows import readings_in
 from dwellsim.sensors.batches import to_rows
@@ -21,6 +20,7 @@ _READINGS_AHEAD, _USUAL_AHEAD, _LONGEST_AHEAD = 1_000, 30 * MINUTE, 8 * HOUR
 #: A value of the air takes about this share of the work of a reading.
 _COST_OF_AIR = 0.02
 _OUTPUTS_HELD = 500
+_LOOKS_FROM_ONE_STATE, _FEW_READINGS, _FEW_SEGMENTS = 4, 20, 1_000
 
 
 def time_for(readings: int, rate: float, longest: int) -> int:
@@ -65,6 +65,9 @@ class SensorGroup:
 class LiveSensorGroup(SensorGroup):
     """A group of sensors that are listened to. It looks ahead on a copy of their state.
 
+    A pass costs about the same however short it is. So the copy mostly starts from an earlier
+    state, which spares the pass that would catch up first.
+
     `all_sensors` are those of the building, by number.
     """
 
@@ -80,37 +83,42 @@ class LiveSensorGroup(SensorGroup):
         if sensors.air:  # no input can spoil the rest of a step
             self.stride = min(max(self.stride, sensors.air.step), self.longest)
         self.reach = self.stride
-        #: The latest look ahead, which holds before `horizon`.
+        #: The readings of the latest look ahead. There are no others before `horizon`.
         self.upcoming: list[tuple[int, Reading]] = []
         self.horizon = 0
-        #: The state at the horizon, and the output up to it, while no input has come since.
+        #: The state at the end of that look ahead, and its output, while no input has spoilt them.
         self.foreseen: tuple[SensorSet, SensorOutput] | None = None
+        #: When it last looked ahead, and when the first input came after that.
+        self.looked_at, self.input_at = 0, FOREVER
+        #: How often it has looked ahead from the state that it has.
+        self.looks = 0
 
     def take(self, now: int, message: Movement | SensorInput | Damage) -> bool:
+        self._adopt_foreseen(now)
         if matters := super().take(now, message):
-            self.foreseen, self.reach = None, min(self.reach, self.stride)
-            self.horizon = min(self.horizon, self._first_effect(now, message))
+            if self.input_at == FOREVER:
+                self.foreseen, self.reach, self.input_at = None, min(self.reach, self.stride), now
+                self.horizon = min(self.horizon, self._first_effect(now))
+            if isinstance(message, Damage):
+                self.horizon = min(self.horizon, now)
         return matters
 
     def catch_up(self, now: int, air: AirValues | None = None) -> None:
-        if self.foreseen and now == self.horizon:
-            (self.sensors, output), self.foreseen = self.foreseen, None
-            self.output.append(output)
-            self.itineraries.forget(now)
-        elif now > self.sensors.reached:
+        self._adopt_foreseen(now)
+        if now > self.sensors.reached:
             self.foreseen = None  # its output would now hold some readings a second time
+            self.looks = 0
             super().catch_up(now, air)
 
-    def silent_until(self) -> int:
-        known = self.foreseen_silence()
-        return known if known > self.sensors.reached else super().silent_until()
+    def give_output(self, now: int) -> None:
+        """Put all that comes before `now` in `output`. Its state may stay behind."""
+        self._adopt_foreseen(now)
+        if self._foreseen_silence() < now:
+            self.catch_up(now)
 
-    def foreseen_silence(self) -> int:
-        """A time before which it has no further reading or step of the air, by its look ahead."""
-        reached, air = self.sensors.reached, self.sensors.air
-        place = bisect_left(self.upcoming, reached, key=itemgetter(0))
-        times = [self.horizon, *(time for time, _ in self.upcoming[place : place + 1])]
-        return min(*times, reached + -reached % air.step if air else self.horizon)
+    def silent_until(self) -> int:
+        known = self._foreseen_silence()
+        return known if known > self.sensors.reached else super().silent_until()
 
     def redraw(self, now: int) -> None:
         super().redraw(now)
@@ -120,26 +128,61 @@ class LiveSensorGroup(SensorGroup):
         """Make sure that its horizon lies after `now`."""
         if self.horizon > now:
             return
-        self.catch_up(now)
-        self.horizon, self.reach = now + self.reach, min(self.longest, 4 * self.reach)
-        copy = copy_state(self.sensors)
-        output = copy.advance(self.itineraries.current(), self.horizon)
+        self._adopt_foreseen(now)
+        if self._is_far_behind(now):
+            self.catch_up(now)
+        until, copy = self._end_of_look(now), copy_state(self.sensors)
+        output = copy.advance(self.itineraries.current(), until)
         self.foreseen, agents = (copy, output), copy.site.agents
+        self.horizon = copy.next_look(until) if copy.air else until
+        self.looked_at, self.input_at, self.looks = now, FOREVER, self.looks + 1
+        self.reach = min(self.longest, 4 * self.reach)
         rows = to_rows(output.batches, self.all_sensors, agents) if output.batches else None
         self.upcoming = list(readings_in(rows)) if rows else []
 
     def readings_between(self, since: int, until: int) -> list[tuple[int, Reading]]:
-        first, last = (bisect_left(self.upcoming, t, key=itemgetter(0)) for t in (since, until))
-        return self.upcoming[first:last]
+        return self.upcoming[self._count_before(since) : self._count_before(until)]
 
-    def _first_effect(self, now: int, message: object) -> int:
-        """The earliest time at which a message can change a reading."""
+    def _count_before(self, time: int) -> int:
+        return bisect_left(self.upcoming, (time,))
+
+    def _adopt_foreseen(self, now: int) -> None:
+        """Take the state and the output of the latest look ahead, if all of that has come true."""
+        if self.foreseen and now >= self.foreseen[0].reached:
+            (self.sensors, output), self.foreseen, self.looks = self.foreseen, None, 0
+            self.output.append(output)
+            self.itineraries.forget(self.sensors.reached)
+
+    def _foreseen_silence(self) -> int:
+        """A time before which it has no further reading or step of the air, by its look ahead."""
+        reached, air, silence = self.sensors.reached, self.sensors.air, self.horizon
+        if (place := self._count_before(reached)) < len(self.upcoming):
+            silence = min(silence, self.upcoming[place][0])
+        return min(silence, reached + -reached % air.step) if air else silence
+
+    def _is_far_behind(self, now: int) -> bool:
+        """Whether catching up costs less than going through the same past again."""
+        reached = self.sensors.reached
+        return (
+            self.looks >= _LOOKS_FROM_ONE_STATE
+            or 2 * (now - reached) > self.stride
+            or self._count_before(now) - self._count_before(reached) > _FEW_READINGS
+            or len(self.itineraries.current()) > _FEW_SEGMENTS
+        )
+
+    def _end_of_look(self, now: int) -> int:
+        """If input is likely to spoil the air again, it looks only as far as none can."""
+        if air := self.sensors.air:
+            step = now - now % air.step + air.step
+            if self.input_at - self.looked_at < self._first_effect(now) - now:
+                return step if self.sensors.clocks.next_from(now + 1) < step else now + 1
+        return now + self.reach
+
+    def _first_effect(self, now: int) -> int:
+        """The earliest time at which an input, other than damage, can change a reading."""
         air = self.sensors.air
-        if air is None or isinstance(message, Damage):
+        if air is None:
             return now
         # Nothing shows before the next step of the air, nor before a gauge looks at it.
         step = now - now % air.step + air.step
-        look = step if self.sensors.gauges.any_on_change else self.sensors.clocks.next_from(step)
-        if isinstance(message, ActuatorLevel):  # a controller keeps spoiling a long look ahead
-            self.reach = min(self.stride, look - now)
-        return look
+        return step if self.sensors.gauges.any_on_change else self.sensors.clocks.next_from(step)

@@ -132,12 +132,14 @@ class BuildingSensors:
 
     def catch_up(self, now: int) -> None:
         """Bring the state of every sensor, and of the climate, up to `now`."""
-        self._catch_up(now, self.live)
-
-    def _catch_up(self, now: int, live_groups: list[LiveSensorGroup]) -> None:
-        self.reached = now
-        for live in live_groups:
+        for live in self.live:
             live.catch_up(now)
+        self._gather_output(now)
+
+    def _gather_output(self, now: int) -> None:
+        self.reached = now
+        for live in self.live:
+            live.give_output(now)
         if self.rest:
             parts = [each.air for live in self.live for each in live.output if each.air]
             self.rest.catch_up(now, AirValues.joined(parts) if parts else _NO_AIR)
@@ -150,7 +152,7 @@ class BuildingSensors:
     def advance(self, until: int) -> list[Rows]:
         # The radios ask each millisecond while a packet is awaited, and mostly there is nothing.
         if until > max(self.reached, self.silent_until):
-            self._catch_up(until, [each for each in self.live if each.foreseen_silence() < until])
+            self._gather_output(until)
             self.silent_until = min([each.silent_until() for each in self.groups], default=FOREVER)
         rows = [to_rows(self.batches, self.sensors, self.site.agents)] if self.batches else []
         rows += self._incident_rows(self.incidents)

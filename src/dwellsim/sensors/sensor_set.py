@@ -136,17 +136,21 @@ class SensorSet:
         rate = sum(bank.peak_rate() for bank in self.banks) + self.gauges.peak_rate()
         return rate + sum(episodes) + (self.air.rate if self.air else 0)
 
+    def next_look(self, since: int) -> int:
+        """When a clock, or a fault that comes or goes, next makes a sensor look at its value."""
+        edges = [each.next_edge(since) for each in self.faults.values()]
+        return min([self.clocks.next_from(since), *edges])
+
     def silent_until(self, segments: Segments) -> int:
         """A time before which there is no further reading, unless more input comes."""
         since, start, end = self.reached, segments["start"], segments["end"]
         moves = np.concatenate([start, (start + end) // 2, end])
         times = [
-            self.clocks.next_from(since),
+            self.next_look(since),
             self.doors.next_closing(),
             *(switch[0] for switch in self.switches[:1]),
             *(bank.next_change() for bank in self.banks),
             self.gauges.next_change(),
-            *(each.next_edge(since) for each in self.faults.values()),
             moves[moves >= since].min(initial=FOREVER),
         ]
         return int(min(times)) if since else 0

@@ -77,6 +77,8 @@ class SensorClocks(tuple[SensorClock, ...]):
 
     _first: NDArray[np.int64]
     _period: NDArray[np.int64]
+    #: The latest question to `next_from`, and its answer, which holds for the times between them.
+    _gap = (0, -1)
 
     @classmethod
     def of(cls, each: Iterable[SensorClock]) -> "SensorClocks":
@@ -87,4 +89,8 @@ class SensorClocks(tuple[SensorClock, ...]):
 
     def next_from(self, time: int) -> int:
         """The first time from then on at which any of them looks."""
-        return int(np.maximum(self._first, time + (self._first - time) % self._period).min())
+        since, tick = self._gap
+        if not since <= time <= tick:
+            tick = int(np.maximum(self._first, time + (self._first - time) % self._period).min())
+            self._gap = time, tick
+        return tick
