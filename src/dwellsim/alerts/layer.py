@@ -82,7 +82,7 @@ class AlertsLayer(Layer[AlertsSections, "list[AlertSender]"]):
         for sender in senders:
             watched = {watch.sensor for watch in sender.alert.watches}
             builder.receive_readings(sender.readings, watched, topics.DELIVERED)
-            builder.receive(topics.ARRIVALS, sender.arrivals)
+            builder.receive(topics.ARRIVALS, sender.arrivals, [sender.name])
             builder.send(topics.PACKETS, sender.radio_packets)
             builder.send(topics.NOTICES_SENT, sender.notices)
             builder.send(topics.INTERVALS, sender.marks)

@@ -163,6 +163,8 @@ class Simulator:
         """Schedule the models that have joined, and stamp outside input."""
         if self._mid_step:
             raise KernelError("The simulation is in the middle of a step, or a step has failed.")
+        if not self._wants_attention:
+            return
         self._mid_step = True  # and so it stays, if a model or a hook fails here
         self._wants_attention = self._pausing
         changed, self._joined = self._joined, []

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from dwellsim.core import plugins
@@ -57,35 +58,19 @@ class NodeHost(RespondingModel, SignalLogger):
         self.ignored = 0
 
     def time_advance(self) -> int | None:
-        due = self.now if self.outbox else min(self.due, self.faults.next_change)
+        if self.outbox:
+            return 0
+        due = min(self.due, self.faults.next_change)
         return None if due >= FOREVER else due - self.now
 
     def internal(self) -> None:
-        self.confluent({})
-
-    def confluent(self, bag: "Bag") -> None:
         self.outbox = []
-        self.external(0, bag)
+        self._do_what_is_due(self.now)
 
     def external(self, elapsed: int, bag: "Bag") -> None:
-        try:
-            self._advance(bag)
-        except Exception as error:
-            place = plugins.place_of(error)
-            cause = f"{type(error).__name__}: {error}"
-            raise RunError(f"{place}the node {quoted(self.name)} failed: {cause}") from error
-
-    def redraw(self) -> bool:
-        self.faults.redraw(self.now)
-        return True
-
-    def _advance(self, bag: "Bag") -> None:
         """Input counts from the next microsecond, so its order within an instant cannot matter."""
         now = self.now
-        if self.faults.next_change <= now:
-            self._update_faults()
-        if self.due <= now:
-            self._run()
+        self._do_what_is_due(now)
         for reading in bag.get(self.readings, ()):
             for name, value in reading.values.items():
                 if (reading.sensor, name) in self.latest:
@@ -94,21 +79,38 @@ class NodeHost(RespondingModel, SignalLogger):
         if self.new_values or self.packets:
             self.due = now + 1
 
-    def _run(self) -> None:
-        new_values, packets = sorted(self.new_values, key=lambda item: item[0]), self.packets
+    def redraw(self) -> bool:
+        self.faults.redraw(self.now)
+        return True
+
+    def _do_what_is_due(self, now: int) -> None:
+        try:
+            if self.faults.next_change <= now:
+                self._update_faults()
+            if self.due <= now:
+                self._run(now)
+        except Exception as error:
+            place = plugins.place_of(error)
+            cause = f"{type(error).__name__}: {error}"
+            raise RunError(f"{place}the node {quoted(self.name)} failed: {cause}") from error
+
+    def _run(self, now: int) -> None:
+        new_values, packets = self.new_values, self.packets
         self.new_values, self.packets, self.due = [], [], FOREVER
-        self.latest.update(new_values)
-        if self.now < self.blueprint.installed:
+        if new_values:
+            new_values.sort(key=itemgetter(0))
+            self.latest.update(new_values)
+        if now < self.blueprint.installed:
             self.due = self.blueprint.installed
             return
         if self.inner is None:
             if self.faults.has("crash"):
                 return
             node = Node(self.blueprint.data, self.blueprint.kinds, self.seed.value, None)
-            self.inner = Simulator(node, start=self.now)
+            self.inner = Simulator(node, start=now)
             new_values = [item for item in self.latest.items() if item[0][0] not in self.pulsing]
         inner: Any = self.inner
-        node, now = inner.top, self.now
+        node = inner.top
         if not node.client.to_broker.listeners:  # it is new, or a copy
             self._listen(inner, node)
         for key, value in new_values:

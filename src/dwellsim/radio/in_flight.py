@@ -35,15 +35,17 @@ class ReadingsInFlight:
         """The packets for these rows, and the row at which each reading starts."""
         columns: Any = rows.columns
         (sensor, names), seq = columns["sensor"], columns["seq"]
-        starts = (np.diff(sensor, prepend=-1) != 0) | (np.diff(seq, prepend=-1) != 0)
-        first, item = np.flatnonzero(starts), self.first + len(self.received)
+        starts = np.ones(len(seq) + 1, np.bool_)
+        starts[1:-1] = (sensor[1:] != sensor[:-1]) | (seq[1:] != seq[:-1])
+        edges, item = starts.nonzero()[0], self.first + len(self.received)
+        first = edges[:-1]
         entries = np.zeros(len(first), ENTRY)
         entries["time"], entries["upward"] = columns["time"][first], True
         entries["station"] = np.array([self.radio_of.get(name, 0) for name in names])[sensor[first]]
         entries["label"] = np.array([packet_recorder.label(name) for name in names])[sensor[first]]
-        entries["size"] = READING_BYTES + PROPERTY_BYTES * np.diff(first, append=len(seq))
-        entries["item"] = item + np.arange(len(first))
-        self.held.append(_HeldReadings(rows, item + starts.cumsum() - 1))
+        entries["size"] = READING_BYTES + PROPERTY_BYTES * (edges[1:] - first)
+        entries["item"] = np.arange(item, item + len(first))
+        self.held.append(_HeldReadings(rows, starts[:-1].cumsum() + (item - 1)))
         self.received = np.concatenate([self.received, np.full(len(first), _OPEN)])
         return entries, first
 

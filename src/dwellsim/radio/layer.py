@@ -219,6 +219,13 @@ def _report_links_if_heard(builder: WorldBuilder, network: RadioNetwork) -> None
     network.reports_links = topics.LINK_STATES in builder.receivers
 
 
+def _add_own_arrivals(builder: WorldBuilder, network: RadioNetwork) -> None:
+    """A receiver's keys are the senders whose packets it wants."""
+    for sender in (key for each in builder.receivers[topics.ARRIVALS] for key in each.keys or ()):
+        network.own_arrivals[sender] = network.output_port(f"arrivals of {sender}")
+        builder.send(topics.ARRIVALS, network.own_arrivals[sender], [sender])
+
+
 def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     from dwellsim.radio.medium import shadow_key
     from dwellsim.radio.network import RadioNetwork
@@ -233,7 +240,8 @@ def _add_network(builder: WorldBuilder, radios: CheckedRadios) -> RadioNetwork:
     builder.add(network)
     builder.receive(topics.DAMAGE, network.damage)
     builder.receive(topics.PACKETS, network.packets)
-    builder.send(topics.ARRIVALS, network.arrivals)
+    builder.send(topics.ARRIVALS, network.arrivals, keys=())
+    builder.later(partial(_add_own_arrivals, builder, network))
     builder.send(topics.NOTICES_SENT, network.notices)
     follows_people = network.surroundings.matters.any()
     roles = [role for role in declared.agents.roles if follows_people or not role.is_person]

@@ -6,6 +6,7 @@ import numpy as np
 
 from dwellsim.compiled import draw, inlined, inner, uniform
 from dwellsim.core.specs.episodes import FOREVER
+from dwellsim.messages.movement import AWAY
 from dwellsim.messages.radio import FIXED, JOINED, PARTED, SCANNED
 from dwellsim.radio.medium_state import (
     NONE,
@@ -26,6 +27,8 @@ from dwellsim.radio.standards.access_methods import ADVERTISING, DCF
 
 _SAFE_DB = 20.0  # this far above the sensitivity, ten beacons in a row are never missed
 _RETRY = 4  # beacons until it tries again to associate; calibrated on ns-3
+#: As the time of a station's next check: when its carrier is back in the building.
+_ON_RETURN = FOREVER - 1
 
 
 @inlined
@@ -62,9 +65,16 @@ def check(state: MediumState, number: int, time: int) -> None:
     standard, grace = standard_of(state, number), _grace(state, number)
     beacon, roam_below_dbm = time // standard["beacon_us"], standard["roam_below_dbm"]
     power, sensitivity = -np.inf, settings["sensitivity"]
+    here, door_moves = position(state, number, time), state.clock[0]["door_moves"]
+    works = radio["off"] == 0 and here[0] != AWAY
     if radio["hub"] != NONE:
-        if is_on(state, radio["hub"], time) and is_on(state, number, time):
-            power = mean_dbm(state, radio["hub"], number, time)
+        if works and is_on(state, radio["hub"], time):
+            before = radio["checked_floor"], radio["checked_x"], radio["checked_y"]
+            same = here == before and radio["door_moves"] == door_moves
+            if same and state.setup.radios[radio["hub"]]["agent"] == FIXED:
+                power = radio["checked_dbm"]
+            if power == -np.inf:
+                power = mean_dbm(state, radio["hub"], number, time)
         for earlier in range(beacon, max(radio["beacon"], beacon - grace), -1):
             # Where it was then is no longer known, so the power is taken to have changed evenly.
             share = (beacon - earlier) / max(beacon - radio["checked"], 1)
@@ -77,7 +87,7 @@ def check(state: MediumState, number: int, time: int) -> None:
         if beacon - radio["beacon"] >= grace:
             link(state, number, NONE, time, np.nan)
     due = radio["beacon"] + grace
-    if is_on(state, number, time) and (radio["hub"] == NONE or power < roam_below_dbm):
+    if works and (radio["hub"] == NONE or power < roam_below_dbm):
         hub, offered = best_hub(state, number, time)
         better = radio["hub"] == NONE or offered >= power + standard["roam_gain_db"]
         heard = better and _hears(state, number, beacon, offered)
@@ -91,9 +101,31 @@ def check(state: MediumState, number: int, time: int) -> None:
         due = beacon + standard["beacons_missed"]
     radio["check_at"] = due * standard["beacon_us"]
     radio["checked"], radio["checked_dbm"] = beacon, power
+    radio["checked_floor"], radio["checked_x"], radio["checked_y"] = here
+    radio["door_moves"] = door_moves
+    is_out = here[0] == AWAY and state.moves[settings["agent"]]["to_floor"] == AWAY
+    if is_out and radio["hub"] == NONE:
+        radio["check_at"], state.clock[0]["some_away"] = _ON_RETURN, 1
     steady = radio["hub"] != NONE and power > max(sensitivity + _SAFE_DB, roam_below_dbm)
     if steady and settings["agent"] == state.setup.radios[radio["hub"]]["agent"] == FIXED:
         radio["check_at"] = FOREVER
+
+
+@inner
+def recheck_on_return(state: MediumState, agent: int, time: int) -> None:
+    """Someone comes in, so their stations check again, as if they had done so all along."""
+    clock = state.clock[0]
+    clock["some_away"] = 0
+    for number in range(len(state.radios)):
+        radio = state.radios[number]
+        if radio["check_at"] == _ON_RETURN and state.setup.radios[number]["agent"] != agent:
+            clock["some_away"] = 1
+        elif radio["check_at"] == _ON_RETURN:
+            standard = standard_of(state, number)
+            gap = standard["beacons_missed"] * standard["beacon_us"]
+            first = radio["checked"] * standard["beacon_us"] + gap
+            radio["check_at"] = max(first, time + (first - time) % gap)
+            clock["next_timer"] = min(clock["next_timer"], radio["check_at"])
 
 
 @inner
@@ -111,6 +143,7 @@ def recheck_after_switch(state: MediumState, switched: int, time: int) -> None:
 @inner
 def recheck_through(state: MediumState, obstacle: int, time: int) -> None:
     """A door has moved, so the links through it that were too good to check are checked again."""
+    state.clock[0]["door_moves"] += 1
     for number in range(len(state.radios)):
         radio = state.radios[number]
         steady = radio["check_at"] == FOREVER and radio["hub"] != NONE

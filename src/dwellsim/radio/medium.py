@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from dwellsim.compiled import bare, compiled, inlined
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Stream
-from dwellsim.messages.movement import AWAY, SEGMENT
+from dwellsim.messages.movement import AWAY, SEGMENT, Segments
 from dwellsim.messages.radio import FLAT, REPORT, RadioChanges
 from dwellsim.messages.records import Records, joined
 from dwellsim.radio import access, links
@@ -172,9 +172,8 @@ def _run(state: MediumState, changes: RadioChanges, until: int, room: int) -> bo
         altered = losses[clock["altered"]]["time"] if clock["altered"] < len(losses) else FOREVER
         timed = min(clock["reroute_at"], clock["next_timer"], state.polls[0, 0])
         time = min(due, offered, toggled, altered, timed, until)
-        while clock["moved"] < len(segments) and segments[clock["moved"]]["start"] <= time:
-            state.moves[segments[clock["moved"]]["agent"]] = segments[clock["moved"]]
-            clock["moved"] += 1
+        if _stops_at_a_return(state, segments, time):
+            continue
         if time == until:
             return True
         if time == altered:
@@ -200,6 +199,21 @@ def _run(state: MediumState, changes: RadioChanges, until: int, room: int) -> bo
         else:
             access.offer(state, clock["offered"])
             clock["offered"] += 1
+    return False
+
+
+@inlined
+def _stops_at_a_return(state: MediumState, segments: Segments, time: int) -> bool:
+    """Begin the moves up to `time`. Someone's return may bring an event before then."""
+    clock = state.clock[0]
+    while clock["moved"] < len(segments) and segments[clock["moved"]]["start"] <= time:
+        move = segments[clock["moved"]]
+        returns = clock["some_away"] and state.moves[move["agent"]]["to_floor"] == AWAY
+        state.moves[move["agent"]] = move
+        clock["moved"] += 1
+        if returns:
+            links.recheck_on_return(state, move["agent"], move["start"])
+            return True
     return False
 
 

@@ -27,14 +27,15 @@ NONE = -1
 #: In a mesh it has the fields of a ROUTE, and `room` for so many more children. Its parent keeps
 #: `held` packets for it, linked from `first_held`. It is `fetching` them from when a poll is
 #: due until one is answered. `weakened` is a next hop behind a shut door.
+#: It last `checked` its hub's beacons at that floor, x and y, after so many `door_moves`.
 TRANSCEIVER = record(
     int64="standard off hub channel head tail queued phase due peer frame tries backoff backoffs "
     "idle_from sensed draws beacon check_at checked failures scan_at flat_at off_since "
     "next_hop cost hops joined link_cost room weakened rejoin_at search_at search_gap poll "
-    "poll_at held first_held last_held awake_from",
+    "poll_at held first_held last_held awake_from checked_floor door_moves",
     bool="meshed relays sleepy fetching",
     uint64="key",
-    float64="used checked_dbm noise_dbm noise_mw lock_mw busy_mw",
+    float64="used checked_dbm checked_x checked_y noise_dbm noise_mw lock_mw busy_mw",
 )
 #: A queued packet. It is `over` once reported, and its `time` is NONE once it has left its queue.
 #: In a mesh, it has made `hops` with `tries` so far, to or from `hub`, and may wait at a `holder`.
@@ -43,9 +44,10 @@ PACKET = record(int64="time station size tag next hops tries hub holder", bool="
 FRAME = record(int64="start end sender channel size rate answers", uint64="key")
 #: The medium's counters. `first_packet` is the serial number of packets[0], and `frames`
 #: counts all that have been sent. The loop sets `rerouting` when it stops at `reroute_at`.
+#: `some_away` is set while a station may be waiting for its carrier to come in.
 CLOCK = record(
     int64="frames longest first_packet offered busy reports next_timer toggled moved altered "
-    "reroute_at rerouting"
+    "reroute_at rerouting door_moves some_away"
 )
 
 

@@ -1,6 +1,7 @@
 """The model of all radios: it hands packets to the medium, and passes on those that arrive."""
 
-from collections.abc import Collection, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,7 @@ from dwellsim.radio.in_flight import ReadingsInFlight
 from dwellsim.radio.link_recorder import LinkRecorder
 from dwellsim.radio.lorawan_medium import LorawanMedium
 from dwellsim.radio.medium import BuiltInMedium
-from dwellsim.radio.packet_recorder import ENTRY, TRAFFIC, PacketRecorder, periodic
+from dwellsim.radio.packet_recorder import ENTRY, TRAFFIC, PacketRecorder, new_entry, periodic
 from dwellsim.radio.resending import Resender
 from dwellsim.radio.surroundings import RadioSurroundings
 from dwellsim.space.site import Site
@@ -66,6 +67,8 @@ class RadioNetwork(Population):
         self.readings, self.delivered = self.input_port("readings"), self.output_port("delivered")
         self.packets, self.arrivals = self.input_port("packets"), self.output_port("arrivals")
         self.switches, self.notices = self.input_port("switches"), self.output_port("notices")
+        #: In place of `arrivals`, for each sender that is to be woken only by its own packets.
+        self.own_arrivals: dict[Hashable, Port] = {}
         #: It is used only if the layer sets `reports_links`.
         self.link_states, self.reports_links = self.output_port("link states"), False
         radios = checked.radios
@@ -127,7 +130,8 @@ class RadioNetwork(Population):
         return min(self.horizon, self.due[0][0] if self.due else self.horizon) - self.now
 
     def output(self) -> "Outputs":
-        return [(port, value) for time, _, port, value in sorted(self.due) if time == self.now]
+        now = self.now
+        return [(port, value) for time, _, port, value in sorted(self.due) if time == now]
 
     def internal(self) -> None:
         now = self.now
@@ -142,9 +146,9 @@ class RadioNetwork(Population):
                     for notice in self.notifier.notices(self.checked.radios):
                         self._send_at(now, self.notices, notice)
                 self.horizon = min(self.horizon, (now + 1) // SECOND * SECOND + SECOND - 1)
-            if len(self.packet_recorder.entries) + self.link_recorder.rows_held >= self.close_at:
+            if self.packet_recorder.count + self.link_recorder.rows_held >= self.close_at:
                 self._close()
-                self.close_at = _ROWS_HELD + 2 * len(self.packet_recorder.entries)
+                self.close_at = _ROWS_HELD + 2 * self.packet_recorder.count
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         now = self.now
@@ -160,7 +164,8 @@ class RadioNetwork(Population):
                 self.expected[reading.sensor, reading.seq] = reading
             else:
                 self._send_at(now, self.delivered, reading)
-        self.new_packets += [(now, packet) for packet in bag.get(self.packets, ())]
+        for packet in bag.get(self.packets, ()):
+            self.new_packets.append((now, packet))
         if self._is_awaiting() or self.surroundings.piling_up():
             self.horizon = min(self.horizon, now + HANDLING_TIME)
 
@@ -234,11 +239,9 @@ class RadioNetwork(Population):
         if until == since:
             return
         self.reached = until
-        batches = [
-            periodic(self.traffic, since, until),
-            *self._reading_entries(),
-            self._packet_entries(),
-        ]
+        batches = [periodic(self.traffic, since, until), *self._reading_entries()]
+        if self.new_packets:
+            batches.append(self._packet_entries())
         batches += self._released()
         offers = self.packet_recorder.enter(batches)
         ended: list[Interval] = []
@@ -260,6 +263,10 @@ class RadioNetwork(Population):
         else:
             reports = self.medium.advance(until, offers, changes)
         reports = joined([reports, *of_lorawan]) if of_lorawan else reports
+        if len(reports):
+            self._take_reports(reports)
+
+    def _take_reports(self, reports: Records) -> None:
         self.link_recorder.take(reports)
         if len(settled := self.packet_recorder.settle(reports)):
             settled = self._set_aside(settled, self.resender.final(settled))
@@ -277,10 +284,11 @@ class RadioNetwork(Population):
             codes, names = columns["sensor"]
             since = np.array([self.by_radio.get(name, FOREVER) for name in names])
             carried = since[codes] <= columns["time"]
-            if not carried.all():
+            count = np.count_nonzero(carried)
+            if count < len(carried):
                 self.hand_over(taken(rows, ~carried))
-            if carried.any():
-                yield taken(rows, carried)
+            if count:
+                yield taken(rows, carried) if count < len(carried) else rows
 
     def _reading_entries(self) -> Iterable[Records]:
         for rows in self._carried_readings():
@@ -298,18 +306,15 @@ class RadioNetwork(Population):
 
     def _packet_entries(self) -> Records:
         """Entries for other models' packets. Their item numbers count down from below NOTHING."""
-        ready = [each for each in self.new_packets if each[0] < self.now]
-        del self.new_packets[: len(ready)]
-        entries = np.zeros(len(ready), ENTRY)
-        for row, (time, packet) in enumerate(ready):
-            entry = entries[row]
+        count, entries = bisect_left(self.new_packets, (self.now,)), []
+        for time, packet in self.new_packets[:count]:
             self.packets_taken += 1
-            entry["time"], entry["station"] = time, self.number[packet.radio]
-            entry["size"], entry["upward"] = packet.size, packet.upward
-            entry["label"] = self.packet_recorder.label(packet.label)
-            entry["item"] = -1 - self.packets_taken
-            self.awaited[-1 - self.packets_taken] = self.arrivals, packet
-        return entries
+            item, station = -1 - self.packets_taken, self.number[packet.radio]
+            label = self.packet_recorder.label(packet.label)
+            entries.append(new_entry(time, station, packet.size, label, item, packet.upward))
+            self.awaited[item] = self.own_arrivals.get(packet.sender, self.arrivals), packet
+        del self.new_packets[:count]
+        return np.array(entries, ENTRY)
 
     def _released(self) -> Iterable[Records]:
         for entry in self.resender.release(self.now):
@@ -330,7 +335,8 @@ class RadioNetwork(Population):
     def _deliver(self, settled: Records) -> None:
         if self.awaited:
             columns = ["item", "outcome", "received", "station", "rssi"]
-            for item, outcome, received, station, rssi in settled[columns].tolist():
+            values = zip(*[settled[name].tolist() for name in columns], strict=True)
+            for item, outcome, received, station, rssi in values:
                 if (awaited := self.awaited.pop(item, None)) and outcome == ARRIVED:
                     if self.reports_links and awaited[0] is self.delivered:
                         charge = float(self.charge_left(received)[station])

@@ -23,7 +23,15 @@ ENTRY = record(
 TRAFFIC = record(int64="station every size", uint64="key")
 #: What has been counted for each station.
 COUNTS = record(int64="sent arrived delay")
+_SPARE = 1_000
 _NO_OFFERS = np.empty(0, OFFER)
+
+
+def new_entry(
+    time: int, station: int, size: int, label: int, item: int, upward: bool
+) -> tuple[float, ...]:
+    """The fields of an ENTRY for a packet that has not been sent."""
+    return time, station, size, label, item, 0, 0, 0, 0, 0, 0, 0.0, upward
 
 
 class PacketRecorder:
@@ -34,11 +42,16 @@ class PacketRecorder:
 
     def __init__(self, names: Sequence[str], payloads: NDArray[np.int64]) -> None:
         self.names, self.payloads = [*names, "backbone"], payloads
-        self.entries = np.empty(0, ENTRY)
+        #: The entries, with room after them for more.
+        self.room, self.count = np.empty(0, ENTRY), 0
         self.first = 0  # the tag of entries[0]
         self.words: dict[str, int] = {}
         self.counts = np.zeros(len(names), COUNTS)
         self.delays = DelayHistograms()
+
+    @property
+    def entries(self) -> Records:
+        return self.room[: self.count]
 
     def label(self, word: str) -> int:
         return self.words.setdefault(word, len(self.words))
@@ -50,21 +63,25 @@ class PacketRecorder:
         new = joined(batches) if len(batches) > 1 else batches[0]
         if len(new) > 1:
             new = new.take(np.lexsort((new["station"], new["time"])))
-        offers = _frames_of(new, self.payloads, self.first + len(self.entries))
-        self.entries = joined([self.entries, new])
+        offers = _frames_of(new, self.payloads, self.first + self.count)
+        start, self.count = self.count, self.count + len(new)
+        if self.count > len(self.room):
+            self.room = joined([self.room[:start], new, np.zeros(min(start, _SPARE), ENTRY)])
+        else:
+            self.room[start : self.count].view(np.uint8)[:] = new.view(np.uint8)
         return offers
 
     def settle(self, reports: Records) -> Records:
         """Take in reports. Returns the packets with an item number whose outcome is now known."""
-        return self.entries.take(_settle(self.entries, reports, self.first))
+        return self.room.take(_settle(self.room, reports, self.first))
 
     def close(self, now: int, last: bool) -> Rows | None:
         """The rows up to the first packet that is under way, or all of them if this is `last`."""
         arriving = (self.entries["outcome"] == ARRIVED) & (self.entries["received"] > now)
         waiting = np.flatnonzero((self.entries["frames"] > 0) | arriving)
         count = int(waiting[0]) if len(waiting) and not last else len(self.entries)
-        done, self.entries = self.entries[:count], self.entries[count:].copy()
-        self.first += count
+        done, self.room = self.entries[:count], self.entries[count:].copy()
+        self.first, self.count = self.first + count, self.count - count
         done = done.compress(done["outcome"] != UNSENT)
         if not len(done):
             return None

@@ -35,6 +35,8 @@ class Resender:
     def hold(self, entries: Records) -> Records:
         """Queue the entries of stations that resend, and return the others."""
         own = self.gaps[entries["station"]] > 0
+        if not np.count_nonzero(own):
+            return entries
         for row in np.flatnonzero(own).tolist():
             time, station = entries[["time", "station"]].item(row)
             if not self.queues[station]:

@@ -27,15 +27,15 @@ class RadioSurroundings:
         self.carries = np.isin(agents, checked.setup.radios["agent"])
         #: Drones and things, whose numbers come after the people's, open no doors.
         self.opens_doors = (agents < len(site.agents)) & bool(site.doorways)
-        #: Whose movement matters.
+        #: Whose movement matters. That of others is left out at once only if they can be many.
         self.matters = self.carries | self.opens_doors
-        self.all_matter = bool(self.matters.all())
+        self.keeps_all = bool(self.matters[: len(site.agents)].all())
         self.switches: list[tuple[int, int, int, int]] = []
         #: Nothing changes before this time, unless more input comes.
         self.still_until = 0
 
     def move(self, now: int, movement: Movement) -> None:
-        if not self.all_matter:
+        if not self.keeps_all:
             movement = Movement(
                 movement.segments.compress(self.matters[movement.segments["agent"]])
             )

@@ -65,8 +65,14 @@ class FaultPeriods(NamedTuple):
     start: Integers
     end: Integers
 
+    def covers(self, since: int, until: int) -> bool:
+        """Whether the fault neither comes nor goes in that time."""
+        return bool(self.start.item(0) < since and self.end.item(0) >= until)
+
     def at(self, times: Integers) -> tuple[NDArray[np.bool_], Integers]:
-        """For each time: whether the fault is there, and if so since when."""
+        """For each of these ordered times: whether the fault is there, and if so since when."""
+        if len(self.start) == 1 and len(times) and self.start[0] <= times[0]:
+            return times < self.end[0], self.start
         latest = np.searchsorted(self.start, times, "right") - 1
         return (latest >= 0) & (times < self.end[latest]), self.start[latest]
 
@@ -137,6 +143,10 @@ class SensorFaults:
         ]
 
 
+def has(kind: str, episodes: Sequence[FaultPeriods]) -> bool:
+    return any(each.fault.type == kind for each in episodes)
+
+
 def during(kind: str, episodes: Sequence[FaultPeriods], times: Integers) -> NDArray[np.bool_]:
     there = np.zeros(len(times), np.bool_)
     for each in episodes:
@@ -149,8 +159,8 @@ def error(episodes: Sequence[FaultPeriods], times: Integers) -> NDArray[np.float
     """What noise, bias, drift and spikes add to a number."""
     total = np.zeros(len(times))
     for each in episodes:
-        kind, (there, since) = each.fault.type, each.at(times)
-        if kind in (*NUMERIC, "false_trigger"):
+        if (kind := each.fault.type) in NUMERIC or kind == "false_trigger":
+            there, since = each.at(times)
             shape: Any = normals(np.uint64(each.key), times) if kind == "noise" else 1
             total += (
                 there

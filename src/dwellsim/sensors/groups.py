@@ -94,7 +94,8 @@ class LiveSensorGroup(SensorGroup):
         self.looks = 0
 
     def take(self, now: int, message: Movement | SensorInput | Damage) -> bool:
-        self._adopt_foreseen(now)
+        if self.foreseen:
+            self._adopt_foreseen(now)
         if matters := super().take(now, message):
             if self.input_at == FOREVER:
                 self.foreseen, self.reach, self.input_at = None, min(self.reach, self.stride), now

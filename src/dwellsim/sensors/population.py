@@ -1,7 +1,7 @@
 """All the sensors of a building: as a source of readings, and as the model that feeds it."""
 
 from collections.abc import Collection, Sequence
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _READINGS_AT_ONCE, _LONGEST_STRIDE = 100_000, 30 * DAY
 _REST = "rest"
+_HORIZON: "attrgetter[int]" = attrgetter("horizon")
 _NO_AIR = AirValues(np.empty(0, np.int64), *np.empty((4, 0, 0)))
 #: The messages of one step are taken in this order.
 _INPUT_TOPICS: list[topics.Topic[Any]] = [
@@ -74,8 +75,8 @@ class BuildingSensors:
         self.live: list[LiveSensorGroup] = []
         self.rest: SensorGroup | None = None
         self.groups: list[SensorGroup] = []
-        #: The groups that are not neighbourhoods.
-        self.wide: list[SensorGroup] = []
+        #: The groups that are not neighbourhoods, by each type of message that they need.
+        self.wide: dict[object, list[SensorGroup]] = {}
         self.has_crowd = has_crowd
         self.router: MovementRouter | None = None
         self.stride = _LONGEST_STRIDE
@@ -106,29 +107,33 @@ class BuildingSensors:
         self.stride = time_for(_READINGS_AT_ONCE, rate, _LONGEST_STRIDE)
         self.rest = SensorGroup(sets.pop(_REST)) if _REST in sets else None
         self.live = [LiveSensorGroup(each, self.sensors) for each in sets.values()]
-        self.wide = [*self.live, *([self.rest] if self.rest else [])]
+        wide = [*self.live, *([self.rest] if self.rest else [])]
+        for topic in _INPUT_TOPICS:
+            self.wide[topic.carries] = [g for g in wide if topic.carries in g.sensors.input_types()]
         nearby = [LiveSensorGroup(each, self.sensors) for each in local]
         self.router = MovementRouter(nearby, self.site) if nearby else None
-        self.live, self.groups = self.live + nearby, [*self.wide, *nearby]
+        self.live, self.groups = self.live + nearby, [*wide, *nearby]
 
     def input_types(self) -> set[type]:
         """The types of message that it must be given."""
         types: set[type] = {Command}  # even with no sensor to obey it, so that it is refused
         for group in self.groups:
-            types.update(group.sensors.input_types(), [Movement] * group.sensors.sees_people)
+            types.update(group.sensors.input_types())
         return types
 
     def take(self, now: int, message: Movement | SensorInput | Damage) -> list[SensorGroup]:
         """Note a message. Returns the groups in which it can change a reading."""
         if isinstance(message, Command):
             self._check_is_active(message.sensor)
-        groups = [*self.wide, *self.router.concerned(now, message)] if self.router else self.wide
+        groups = self.wide[type(message)]
+        if self.router:
+            groups = groups + self.router.concerned(now, message)
         if groups := [group for group in groups if group.take(now, message)]:
             self.silent_until = 0
         return groups
 
     def outlook_holds_until(self) -> int:
-        return min([group.horizon for group in self.live], default=FOREVER)
+        return min(map(_HORIZON, self.live), default=FOREVER)
 
     def catch_up(self, now: int) -> None:
         """Bring the state of every sensor, and of the climate, up to `now`."""
@@ -142,7 +147,8 @@ class BuildingSensors:
             live.give_output(now)
         if self.rest:
             parts = [each.air for live in self.live for each in live.output if each.air]
-            self.rest.catch_up(now, AirValues.joined(parts) if parts else _NO_AIR)
+            air = AirValues.joined(parts) if len(parts) > 1 else parts[0] if parts else _NO_AIR
+            self.rest.catch_up(now, air)
         for group in self.groups:
             for output in group.output:
                 self.batches += output.batches
@@ -228,16 +234,18 @@ class SensorPopulation(LiveReadings[BuildingSensors]):
     def external(self, elapsed: int, bag: "Bag") -> None:
         now, source = self.now, self.source
         changed: list[SensorGroup] = []
-        for port in self.inputs.values():
+        for port in self.inputs.values() if len(bag) > 1 else bag:
             for message in bag.get(port, ()):
                 changed += source.take(now, message)
-        if any(group.piling_up() for group in changed):
-            self.catch_up()
+        for group in changed:
+            if group.piling_up():
+                self.catch_up()
+                break
         if source.live and changed:
-            if (until := source.outlook_holds_until()) > now:
-                self.cut_outlook(until)
-            else:
+            if (until := source.outlook_holds_until()) <= now:
                 self.look_ahead()
+            elif until < self.horizon:
+                self.cut_outlook(until)
 
     def catch_up(self) -> None:
         self.source.catch_up(self.now)

@@ -96,7 +96,9 @@ class GaugeBank:
                     source.stepped = self.polled.others
         batches: list[ReadingBatch | None] = []
         looking = set((self.next_look < inputs.until).nonzero()[0].tolist())
-        looking.update(number for number, own in episodes.items() if own)
+        for number, own in episodes.items():
+            if own and not all(each.covers(inputs.since, inputs.until) for each in own):
+                looking.add(number)
         seen = {number: steps for each in self.sources for number, steps in each.advance(inputs)}
         changed = self.delays.advance(seen, inputs.until)
         for source in self.sources:
@@ -158,12 +160,11 @@ class GaugeBank:
             time, value, cause, forced = _with_steps(values, steps, looks, forced)
         if not len(time):
             return None
-        lost = np.zeros(len(time), np.bool_)
         if gauge.reading_noise():
             value = self._with_noise(self.names[number], gauge, time, value)
         if episodes:
             value, cause = self._with_faults(number, gauge, episodes, time, value, cause)
-            lost = faults.during("dropout", episodes, time)
+        lost = faults.during("dropout", episodes, time)
         self.shown[number] = value[-1]
         if not gauge.states:
             value = _as_displayed(gauge, value)
@@ -191,11 +192,14 @@ class GaugeBank:
         cause: Times,
     ) -> tuple[Floats, Times]:
         """The values and causes as its faults make them."""
-        is_false = faults.during("false_trigger", episodes, time)
-        cause = np.where(is_false & ((value == 0) | (not gauge.states)), FALSE_TRIGGER, cause)
-        value = (
-            np.maximum(value, is_false) if gauge.states else value + faults.error(episodes, time)
-        )
+        if faults.has("false_trigger", episodes):
+            is_false = faults.during("false_trigger", episodes, time)
+            cause = np.where(is_false & ((value == 0) | (not gauge.states)), FALSE_TRIGGER, cause)
+            value = np.maximum(value, is_false) if gauge.states else value
+        if not gauge.states:
+            value = value + faults.error(episodes, time)
+        if not faults.has("stuck", episodes):
+            return value, cause
         kept = value[0] if np.isnan(self.shown[number]) else self.shown[number]
         stuck = faults.during("stuck", episodes, time)
         return np.concatenate([[kept], value])[faults.frozen(stuck)], cause
@@ -219,7 +223,7 @@ def _look_times(
     since, until = inputs.since, inputs.until
     ticks, samples = clock.reports.between(since, until), clock.samples.between(since, until)
     edges = _NO_STEPS.time
-    if episodes or since <= clock.ready:
+    if since <= clock.ready or not all(each.covers(since, until) for each in episodes):
         edges = np.concatenate([[0, clock.ready], *(e for s in episodes for e in (s.start, s.end))])
         edges = edges[(edges >= since) & (edges < until)]
     if not len(edges) and not (len(ticks) and len(samples)):  # as mostly, when stretches are short

@@ -11,7 +11,7 @@ from dwellsim.messages import Command
 from dwellsim.messages.air import AirModel, AirValues, Switches
 from dwellsim.messages.hazards import Damage
 from dwellsim.messages.home import ActuatorLevel, LightLevel, Switch
-from dwellsim.messages.movement import Segments
+from dwellsim.messages.movement import Movement, Segments
 from dwellsim.messages.rows import Interval
 from dwellsim.messages.sharing import shared
 from dwellsim.sensors import faults
@@ -53,6 +53,8 @@ class _SetMembers(NamedTuple):
     place_of: dict[str, int]
     #: The fixtures whose switching can change a reading.
     fixtures: set[int]
+    #: Whether any of those is a door that opens as people pass.
+    follows_passages: bool
 
 
 class SensorSet:
@@ -83,7 +85,8 @@ class SensorSet:
         fixtures = {number for source in self.gauges.sources for number in source.fixtures()}
         fixtures.update(range(len(site.plan.fixtures)) if air else ())
         place_of = {each.name: place for place, each in enumerate(sensors)}
-        self.members = _SetMembers(sensors, np.array(list(numbered)), place_of, fixtures)
+        passages = not fixtures.isdisjoint(site.doorways.doors.tolist())
+        self.members = _SetMembers(sensors, np.array(list(numbered)), place_of, fixtures, passages)
         self.faults, self.injectors = {}, {}
         for place, (name, sensor, _) in enumerate(sensors):
             installed = self.clocks[place].installed
@@ -102,8 +105,9 @@ class SensorSet:
         self.reached = 0
 
     def input_types(self) -> set[type]:
-        """The types of message, other than movement, that can change its readings."""
+        """The types of message that can change its readings."""
         types = {Command, Damage, *(kind for each in self.gauges.sources for kind in each.takes)}
+        types.update([Movement] if self.sees_people else [])
         types.update([Switch] if self.members.fixtures else [])
         types.update([ActuatorLevel, LightLevel] if self.air else [])
         return types
@@ -164,7 +168,8 @@ class SensorSet:
         plain = {b.sensor: b for bank in self.banks for b in bank.advance(entries, since, until)}
         were_open, switches = self.doors.are_open(), Switches.taken_from(self.switches, until)
         if self.members.fixtures:
-            switches = self.doors.advance(segments, switches, since, until)
+            steps = segments if self.members.follows_passages else segments[:0]
+            switches = self.doors.advance(steps, switches, since, until)
         air = self.air.advance(entries, switches, until) if self.air else air
         inputs = GaugeInputs(since, until, segments, entries, switches, were_open, air)
         batches = self.gauges.advance(inputs, episodes)

@@ -1,61 +1,81 @@
 """Copies a set of sensors for a look ahead, several times faster than `deepcopy` does."""
 
+from collections.abc import Callable
 from copy import deepcopy
-from functools import cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from dwellsim.core.specs import Spec
+from dwellsim.core.specs.calendar import Calendar
 from dwellsim.devs import Stream
+from dwellsim.messages.sharing import is_shared
 
 State = TypeVar("State")
-
-_UNCHANGING = {int, float, bool, str, type(None), np.int64, np.float64}
+#: The copies that have been made, by the `id` of the original.
+_Copies = dict[int, Any]
+_Copier = Callable[[Any, _Copies], Any]
 
 
 class KeyStreams(dict[int, Stream]):
     """Streams that only give their keys. A look ahead shares them, and a new seed changes them."""
 
 
+_UNCHANGING = (int, float, str, type(None), np.int64, np.float64, KeyStreams, Calendar, Spec)
+
+
 def copy_state(state: State) -> State:
     """As `deepcopy`, for data in which no list or dict is held twice."""
-    return cast(State, _copied(state, {}))
+    return cast(State, _of_list([state], {})[0])
 
 
-def _copied(value: Any, copies: dict[int, Any]) -> Any:
-    kind: Any = type(value)
-    same = _UNCHANGING
-    if kind is np.ndarray:
-        if id(value) not in copies:
-            copies[id(value)] = value.copy("K")
-        return copies[id(value)]
-    if kind in (list, dict) and same.issuperset(
-        map(type, value.values() if kind is dict else value)
-    ):
-        return value.copy()
-    if kind is list:
-        return [each if type(each) in same else _copied(each, copies) for each in value]
-    if kind is dict:
-        return {
-            k: each if type(each) in same else _copied(each, copies) for k, each in value.items()
-        }
-    if kind in same or kind is KeyStreams:
-        return value
-    if own := getattr(kind, "__deepcopy__", None):
-        return own(value, copies)
-    if kind is tuple or (isinstance(value, tuple) and hasattr(kind, "_fields")):
-        items = [each if type(each) in same else _copied(each, copies) for each in value]
-        return tuple.__new__(kind, items)
-    if id(value) in copies:
-        return copies[id(value)]
-    if not _is_plain(kind):
-        return deepcopy(value, copies)
-    copies[id(value)] = copy = object.__new__(kind)
-    copy.__dict__ = _copied(value.__dict__, copies)
+def _of_list(items: Any, copies: _Copies) -> list[Any]:
+    return [make(each, copies) if (make := _COPIERS[type(each)]) else each for each in items]
+
+
+def _of_dict(items: dict[Any, Any], copies: _Copies) -> dict[Any, Any]:
+    copy = items.copy()
+    for key, each in items.items():
+        if make := _COPIERS[type(each)]:
+            copy[key] = make(each, copies)
     return copy
 
 
-@cache
+def _of_tuple(items: tuple[Any, ...], copies: _Copies) -> tuple[Any, ...]:
+    return tuple.__new__(type(items), _of_list(items, copies))
+
+
+def _of_array(array: Any, copies: _Copies) -> Any:
+    if (key := id(array)) not in copies:
+        copies[key] = array.copy("K")
+    return copies[key]
+
+
+def _of_object(value: Any, copies: _Copies) -> Any:
+    if (key := id(value)) not in copies:
+        copies[key] = copy = object.__new__(type(value))
+        copy.__dict__ = _of_dict(value.__dict__, copies)
+    return copies[key]
+
+
+class _Copiers(dict[type, _Copier | None]):
+    """The function that copies each type, or None if its values never change."""
+
+    def __missing__(self, kind: type) -> _Copier | None:
+        if issubclass(kind, _UNCHANGING) or is_shared(kind):
+            self[kind] = None
+        elif hasattr(kind, "__deepcopy__"):
+            self[kind] = deepcopy
+        elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
+            self[kind] = _of_tuple
+        else:
+            self[kind] = _of_object if _is_plain(kind) else deepcopy
+        return self[kind]
+
+
+_COPIERS = _Copiers({list: _of_list, dict: _of_dict, tuple: _of_tuple, np.ndarray: _of_array})
+
+
 def _is_plain(kind: type) -> bool:
     """Whether it is a class of ours, with all of its state in its `__dict__`."""
     return all(

@@ -13,6 +13,7 @@ from dwellsim.messages.sharing import shared
 #: The tolerance that IEEE 802.15.4 allows a radio's crystal.
 _MOST_CLOCK_ERROR = 40e-6
 _LONGEST_START_UP = SECOND
+_NO_TIMES = np.empty(0, np.int64)
 
 
 class Ticks(NamedTuple):
@@ -25,7 +26,8 @@ class Ticks(NamedTuple):
         return max(self.first, time + (self.first - time) % self.period)
 
     def between(self, since: int, until: int) -> NDArray[np.int64]:
-        return np.arange(min(self.next_from(since), until), until, self.period)
+        first = self.next_from(since)
+        return np.arange(first, until, self.period) if first < until else _NO_TIMES
 
 
 NO_TICKS = Ticks(FOREVER, FOREVER)

@@ -15,6 +15,7 @@ from dwellsim.messages.rows import Interval
 from dwellsim.world.radio_specs import Outage
 
 _OFF, _ON = -2, -1  # in place of an outage's number: damage, and the wait to be installed
+_NO_TOGGLES = np.empty(0, TOGGLE)
 
 
 class _HasOutages(Protocol):
@@ -77,7 +78,7 @@ class Outages:
             else:
                 self.begun[radio, nth], due = time, time + (outage.lasts or FOREVER)
             heappush(self.edges, (due, radio, nth))
-        return np.array(toggles, TOGGLE)
+        return np.array(toggles, TOGGLE) if toggles else _NO_TOGGLES
 
     def going_on(self, end: int) -> list[Interval]:
         return [Interval(self.outages[key][0], "outage", t, end) for key, t in self.begun.items()]
