@@ -1,27 +1,37 @@
 # `make demo` and `make test` each make the environment that they need, in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+CORES := $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: demo test warm lint web types studio tools docs benchmark installs
+.PHONY: demo test pytest warm lint lint-style lint-types lint-windows web types studio tools docs benchmark installs
 
 demo: .venv/.product
 	@out=runs/demo-$$(date +%Y%m%d-%H%M%S) && $(BIN)/dwellsim run apartment --out $$out \
 		&& $(BIN)/dwellsim report $$out
 
-test: lint web warm
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
+test:
+	@$(MAKE) --no-print-directory --jobs=$(CORES) lint web warm
+	@$(MAKE) --no-print-directory pytest
+
+# The second half of `make test`. It ends with the tests that were skipped, and how to run them.
+pytest: .venv/.dev
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
+	@command -v npm > /dev/null || echo "The studio's source was not checked. Install npm for that."
 
 # Compiles the inner loops once, where each of the tests' processes would do so for itself.
 warm: warm-apartment warm-office-fire warm-ekobus
 warm-%: .venv/.dev
 	@out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && $(BIN)/dwellsim run $* --for 3h --out "$$out" > /dev/null
 
-lint: .venv/.dev
+lint: lint-style lint-types lint-windows
+lint-style: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
+lint-types: .venv/.dev
+	$(BIN)/mypy
+lint-windows: .venv/.dev
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 # Checks the studio's source, and that its generated types and its committed bundle are fresh.
 ifneq ($(CI)$(shell command -v npm),)
@@ -31,8 +41,7 @@ web: web/node_modules/.installed .venv/.dev
 	cd web && npx vite build --logLevel warn --outDir ../build/static
 	@diff -rq build/static src/dwellsim/server/static || (echo 'Run `make studio`.'; false)
 else
-web:
-	@echo "The studio's source is not checked: npm is not installed."
+web: ;
 endif
 
 # Writes the studio's types and its forms' options from the server's OpenAPI document.

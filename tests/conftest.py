@@ -1,20 +1,22 @@
-"""What all tests share: seeded property tests, system programs and sample data."""
+"""What all tests share: seeded property tests, fixtures, and how the suite is run."""
 
 import os
-import shutil
 import signal
 from importlib.util import find_spec
-from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
 from dwellsim.core.errors import RunError
+from dwellsim.core.garbage import collector_paused
+from dwellsim.core.system import usable_cores
 from dwellsim.simulators.outside.ns3 import bridge
 from tests.brokers import Mosquitto
+from tests.needs import ROOT, missing, program, samples, skipped_by_reason
 from tests.servers import Server
 
-ROOT = Path(__file__).parent.parent
+MOST_WORKERS, BYTES_A_WORKER = 8, 2 * 10**9
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
 
@@ -29,14 +31,23 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def program(name, advice="run `make tools`"):
-    """Without it the test is skipped, except in CI, where it fails."""
-    own = [ROOT / ".tools" / name / folder for folder in ("bin", "sbin")]
-    found = shutil.which(name, path=os.pathsep.join([*map(str, own), os.environ["PATH"]]))
-    if found is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"{name} is not installed: {advice}")
-    return found
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for another process."""
+    fitting = psutil.virtual_memory().total // BYTES_A_WORKER
+    return max(1, min(usable_cores() + 1, fitting, MOST_WORKERS))
+
+
+def pytest_terminal_summary(terminalreporter):
+    if skipped := terminalreporter.stats.get("skipped"):
+        terminalreporter.section("skipped tests, and how to run them", yellow=True)
+        for line in skipped_by_reason(skipped):
+            terminalreporter.line(line)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with collector_paused():
+        return (yield)
 
 
 def pytest_collection_modifyitems(items):
@@ -55,7 +66,7 @@ def ns3():
     try:
         bridge()
     except RunError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+        missing(str(error), advice="")
     return {"radio": "ns3"}
 
 
@@ -73,14 +84,6 @@ def mosquitto(tmp_path):
         broker.stop()
 
 
-def samples(name):
-    """A folder of other people's data, which is not ours to ship."""
-    folder = Path(os.environ.get("DWELLSIM_TEST_DATA", ROOT.parent / "shared" / "data")) / name
-    if not folder.is_dir():
-        pytest.skip(f"the samples are absent: set DWELLSIM_TEST_DATA to the folder above {name}/")
-    return folder
-
-
 @pytest.fixture(scope="session")
 def linac_samples():
     return samples("linac")
@@ -91,10 +94,8 @@ def node_wot():
     """The environment in which Node finds it."""
     modules = ROOT / ".tools" / "node-wot" / "node_modules"
     if not modules.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "node-wot is not installed: run `make tools`"
-        )
-    program("node")
+        missing("node-wot is not installed.")
+    program("node", "Install Node.js.")
     return os.environ | {"NODE_PATH": str(modules)}
 
 
@@ -105,9 +106,7 @@ def beir(monkeypatch):
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
     if not find_spec("beir"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "beir is not installed: run `make tools`"
-        )
+        missing("BEIR is not installed.")
 
 
 @pytest.fixture(autouse=True)

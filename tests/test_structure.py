@@ -7,21 +7,28 @@ from collections import Counter
 from pathlib import Path
 
 import grimp
+import pytest
 
 import dwellsim
+from dwellsim.core.garbage import collector_paused
 
 ROOT = Path(dwellsim.__file__).parent
-TREES = {
-    ".".join(file.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): (
-        ast.parse(file.read_bytes())
-    )
-    for file in ROOT.rglob("*.py")
-}
 #: Names with an underscore that Python's and IPython's manuals document, and Numba's `_nrt`.
 ALLOWED = {
     *("_asdict", "_field_defaults", "_fields", "_make", "_replace"),
     *("_exit", "_generate_next_value_", "_missing_", "_repr_html_", "_repr_svg_", "_nrt"),
 }
+
+
+@pytest.fixture(scope="module")
+def trees():
+    """The syntax tree of each module."""
+    paths = {file: file.relative_to(ROOT.parent).with_suffix("") for file in ROOT.rglob("*.py")}
+    with collector_paused():
+        return {
+            ".".join(path.parts).removesuffix(".__init__"): ast.parse(file.read_bytes())
+            for file, path in paths.items()
+        }
 
 
 def is_private(name):
@@ -67,26 +74,26 @@ def used_in(tree):
             yield from (str(arg.value) for arg in node.args[1:2] if isinstance(arg, ast.Constant))
 
 
-def test_each_private_name_that_a_package_uses_is_its_own_or_the_kernels():
+def test_each_private_name_that_a_package_uses_is_its_own_or_the_kernels(trees):
     def package(module):
         return module.split(".")[:2]
 
     def owners(module):
-        return [each for each in TREES if package(each) in (package(module), ["dwellsim", "devs"])]
+        return [each for each in trees if package(each) in (package(module), ["dwellsim", "devs"])]
 
-    defined = {module: set(defined_in(tree)) for module, tree in TREES.items()}
+    defined = {module: set(defined_in(tree)) for module, tree in trees.items()}
     foreign = [
         (module, name)
-        for module, tree in TREES.items()
+        for module, tree in trees.items()
         for name in filter(is_private, set(used_in(tree)))
         if not any(name in defined[each] for each in owners(module))
     ]
     assert not foreign
 
 
-def test_no_class_overrides_a_private_name_of_a_librarys_class():
+def test_no_class_overrides_a_private_name_of_a_librarys_class(trees):
     overridden = []
-    for module, tree in TREES.items():
+    for module, tree in trees.items():
         subclasses = [node for node in tree.body if isinstance(node, ast.ClassDef) and node.bases]
         for node in subclasses:
             if names := set(filter(is_private, defined_in(node))):
@@ -96,16 +103,18 @@ def test_no_class_overrides_a_private_name_of_a_librarys_class():
     assert not overridden
 
 
-def classes():
-    for module, tree in TREES.items():
+def classes(trees):
+    for module, tree in trees.items():
         yield from ((module, node) for node in tree.body if isinstance(node, ast.ClassDef))
 
 
-def test_every_module_and_public_class_has_a_docstring():
-    public = [(f"{module}.{node.name}", node) for module, node in classes() if node.name[0] != "_"]
-    assert not [name for name, node in (*TREES.items(), *public) if not ast.get_docstring(node)]
+def test_every_module_and_public_class_has_a_docstring(trees):
+    public = [
+        (f"{module}.{node.name}", node) for module, node in classes(trees) if node.name[0] != "_"
+    ]
+    assert not [name for name, node in (*trees.items(), *public) if not ast.get_docstring(node)]
 
 
-def test_no_two_classes_have_the_same_name():
-    names = Counter(node.name for _, node in classes())
+def test_no_two_classes_have_the_same_name(trees):
+    names = Counter(node.name for _, node in classes(trees))
     assert not [name for name, count in names.items() if count > 1]

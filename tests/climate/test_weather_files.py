@@ -1,6 +1,5 @@
 """EPW files, and the sun on windows that face different ways."""
 
-import os
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -14,6 +13,7 @@ from dwellsim.climate.epw import read_epw
 from dwellsim.climate.sun import direction
 from dwellsim.core.errors import InputError
 from tests.homes import rows, write
+from tests.needs import samples
 
 HEADER = "LOCATION,Köln,NW,DEU,test,1,50.8,6.0,1.0,50\nDATA PERIODS,1,1,Data,Sunday,1/1,12/31\n"
 WINDOWS = {"top": [2.5, 0], "right": [15, 2], "bottom": [22.5, 4], "left": [30, 2]}
@@ -192,9 +192,7 @@ def test_people_shade_a_hot_room():
 
 
 def test_a_year_of_daylight_in_aachen_is_as_pvlib_has_it():
-    file = Path(os.environ.get("DWELLSIM_TEST_DATA", ""), "weather/DEU_NW_Aachen.105010_TMYx.epw")
-    if not file.is_file():
-        pytest.skip("DWELLSIM_TEST_DATA has no weather file for Aachen")
+    file = samples("weather") / "DEU_NW_Aachen.105010_TMYx.epw"
     write("w.epw", file.read_text(encoding="utf-8"))
     data = four_rooms({"weather": "w.epw", "shading": 0}) | {"start": "2025-01-01"}
     means = [each.mean() for each in readings(data, "365d").values()]

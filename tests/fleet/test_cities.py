@@ -8,9 +8,9 @@ import pytest
 
 import dwellsim
 from dwellsim.importers.scenarios import import_city
-from tests.conftest import samples
 from tests.fleets import layer
 from tests.homes import one, seconds, write
+from tests.needs import samples
 
 GTFS = {
     "agency": "agency_name,agency_timezone\nBuses,Europe/Rome\n",

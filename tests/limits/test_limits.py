@@ -9,8 +9,8 @@ import pytest
 
 from docs.generate import LIMITS
 from dwellsim.core import limits
-from tests.conftest import ROOT
 from tests.limits import costly, past
+from tests.needs import ROOT
 
 CASES = past.CASES | costly.CASES
 

@@ -12,9 +12,9 @@ from lxml import etree
 
 import dwellsim
 from tests.brokers import free_port, until
-from tests.conftest import samples
 from tests.fleets import BUSY, fleet
 from tests.homes import all_rows, seconds, write
+from tests.needs import samples
 
 CALM = fleet(
     "1d",

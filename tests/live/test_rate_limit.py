@@ -14,8 +14,8 @@ from dwellsim.engine.steering import Steering
 from dwellsim.live.rate_limit import RateLimit
 from dwellsim.live.replaying import replay
 from tests.brokers import Mosquitto
-from tests.conftest import program
 from tests.live.test_publishing import sequences, ticking
+from tests.needs import program
 
 
 def seconds_for(action):

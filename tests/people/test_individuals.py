@@ -7,7 +7,7 @@ import pytest
 import dwellsim
 from benchmarks import time_use
 from benchmarks.flats import block
-from tests.conftest import samples
+from tests.needs import samples
 from tests.people.houses import lived, table
 
 RISING = """SELECT agent, avg(hour(end_time) + minute(end_time) / 60) FROM activities

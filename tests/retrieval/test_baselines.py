@@ -54,7 +54,7 @@ def encoder():
     try:
         return TextEncoder("Xenova/all-MiniLM-L6-v2")
     except dwellsim.InputError as error:
-        pytest.skip(f"Hugging Face cannot be reached: {error}")
+        pytest.skip(f"The model must be downloaded once from huggingface.co. {error}")
 
 
 def test_embeddings_have_the_cosines_that_sentence_transformers_publishes(encoder):

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 import dwellsim
 from dwellsim import InputError
 from dwellsim.runs.logs import read_logs
-from tests.conftest import samples
 from tests.homes import write
+from tests.needs import samples
 
 TWO_NAMES = """\
 2011-06-15 07:00:00.5 Bedroom Bedroom ON Sleep

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.runs.logs import read_logs
-from tests.conftest import samples
+from tests.needs import samples
 
 
 def read(*texts, **options):

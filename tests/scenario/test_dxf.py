@@ -12,7 +12,7 @@ import dwellsim
 from dwellsim.core.errors import InputError
 from dwellsim.importers.dxf.words import layer_role, storey_named
 from dwellsim.space.spec import PlanSpec
-from tests.conftest import samples
+from tests.needs import samples
 from tests.scenario.dxf_drawings import Style, draw
 
 FLAT = {

@@ -18,7 +18,7 @@ from dwellsim.importers.ifc.reading import read_file
 from dwellsim.importers.plans.vocabulary import kind_of_object, kind_of_room, material_of
 from dwellsim.radio.obstacles import obstacles_in
 from dwellsim.space.fixtures import rooms_beside
-from tests.conftest import samples
+from tests.needs import samples
 from tests.scenario.ifc_files import Building, flat, sector
 from tests.scenario.test_sweethome import convert, kinds, reached, refusal
 

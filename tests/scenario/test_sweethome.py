@@ -13,7 +13,7 @@ import dwellsim
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError
 from dwellsim.importers.scenarios import import_scenario
-from tests.conftest import samples
+from tests.needs import samples
 from tests.scenario.homes import (
     CATALOGUE,
     OPENINGS,

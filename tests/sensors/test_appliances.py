@@ -9,8 +9,8 @@ from dwellsim.devs import HOUR, MINUTE
 from dwellsim.scenario import World
 from dwellsim.space.furniture import FURNITURE, kind_of
 from dwellsim.space.load_patterns import LOAD_PATTERNS
-from tests.conftest import samples
 from tests.homes import rows, seconds, simulate
+from tests.needs import samples
 from tests.sensors.test_population import listen_and_record
 
 #: The minutes and kWh of a cycle in Tracebase's day of each appliance, and its top level in W.

@@ -1,10 +1,12 @@
 """A browser tab for each test, which fails on any console error or request off the server."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import Tab, chromium
-from tests.conftest import program
+from tests.needs import program
 
 expect.set_options(timeout=90_000)
 
@@ -12,7 +14,9 @@ expect.set_options(timeout=90_000)
 # Not for the session: while Playwright is open, it holds this thread's event loop.
 @pytest.fixture(scope="module")
 def browser():
-    with chromium(program("chromium", "install your system's package")) as opened:
+    # The shell is Chromium without its toolbars, which take most of a CPU second for each tab.
+    advice = "On Debian, run `apt-get install chromium-headless-shell`."
+    with chromium(shutil.which("chromium-headless-shell") or program("chromium", advice)) as opened:
         yield opened
 
 

@@ -13,7 +13,7 @@ from dwellsim.cli.commands import app
 from dwellsim.runs.logs import Log, read_logs
 from dwellsim.study.compare.measures import measures
 from dwellsim.study.evidence.motion import motion_events
-from tests.conftest import samples
+from tests.needs import samples
 
 # Ann works at a desk on weekdays, and Bob goes out. Each has a bedroom, and the hall lies between.
 PLAN = """

@@ -16,7 +16,7 @@ from dwellsim.cli.commands import app
 from dwellsim.runs.logs import read_logs
 from dwellsim.study.compare.measures import measures
 from dwellsim.study.evidence.motion import motion_events
-from tests.conftest import samples
+from tests.needs import samples
 
 DAYS = 6
 MONDAY = datetime(2025, 3, 3)

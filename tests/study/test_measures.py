@@ -17,7 +17,7 @@ from dwellsim.study.compare.measures import (
 )
 from dwellsim.study.evidence.motion import motion_events
 from dwellsim.study.evidence.readings import DAY_S
-from tests.conftest import samples
+from tests.needs import samples
 
 
 def stream(tmp_path, *rows, timezone="UTC"):
