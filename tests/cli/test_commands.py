@@ -94,7 +94,8 @@ def test_a_query_of_an_incomplete_run_says_so_beside_its_answer(cli):
 
 def test_check_draws_the_plan(cli):
     text = "plan:\n  tile: 1\n  rooms: {a: {rect: [0, 0, 2, 2]}, b: {rect: [2, 0, 1, 2]}}\n"
-    text += "  doors: {d: {at: [2, 1.5]}}\n  objects: {box: {at: [0, 0]}}\n"
+    text += "  doors: {d: {at: [2, 1.5]}, out: {at: [0, 1.5]}}\n"
+    text += "  objects: {box: {at: [0, 0]}}\n"
     text += "people: {ada: {tile: [2, 0]}}"
     code, out, _ = cli("check", write("s.yaml", text))
     assert code == 0
@@ -103,7 +104,7 @@ def test_check_draws_the_plan(cli):
         "    ┌─────┬──┐",
         "  0 │▒▒  ·│ @│",
         "    │     ╵  │",
-        "  1 │ ·  ·  ·│",
+        "  1 │ E  ·  ·│",
         "    └────────┘",
     ]
 

@@ -187,6 +187,17 @@ def test_a_check_that_fails_stays_among_the_problems(tab, request):
     tab.faults[:] = [fault for fault in tab.faults if "status of 500" not in fault]
 
 
+def test_a_scenario_with_no_problem_shows_the_warnings_of_check(tab, request):
+    text = """duration: 1h
+plan:
+  rooms: {hall: {rect: [0, 0, 4, 3]}, vault: {rect: [4, 0, 2, 3]}}
+  doors: {front: {at: [0, 1.5]}}
+"""
+    tab.open_scenario(request.node.name, text)
+    tab.button("1 warning").click()
+    expect(tab.region("Problems").get_by_role("listitem")).to_contain_text("from 1 room: vault.")
+
+
 def test_a_weather_file_is_chosen_in_the_form(tab, file):
     Path("town.epw").write_text(epw(days=2), encoding="utf-8")
     tab.show("Forms")

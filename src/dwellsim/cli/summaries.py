@@ -129,7 +129,7 @@ def print_scenario(scenario: "Scenario", picture: Path | None) -> None:
         {label: _some(names) for label, names in layer.contents().items()}
         for layer in scenario.layers
     )
-    warnings = [each for layer in scenario.layers for each in layer.warnings(spec.seed)]
+    warnings = scenario.warnings()
     found = (
         f"no errors, but {counted(len(warnings), 'warning')}" if warnings else "no problems found"
     )

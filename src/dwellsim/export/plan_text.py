@@ -7,7 +7,7 @@ from dwellsim.sensors import ActiveSensor
 from dwellsim.space.footprints import middle
 from dwellsim.space.tiles import MOVES
 
-LEGEND = "@ person   ! active sensor   * watched by a sensor   ▒ object   ≡ stairs"
+LEGEND = "@ person   ! active sensor   * watched by a sensor   ▒ object   E exit   ≡ stairs"
 # Indexed by the walls that meet at a corner: 1 left, 2 right, 4 up, 8 down.
 _CORNERS = " ╴╶─╵┘└┴╷┐┌┬│┤├┼"
 _RIGHT, _DOWN = MOVES.index((1, 0)), MOVES.index((0, 1))
@@ -59,6 +59,10 @@ def _marks(scenario: Scenario) -> "np.ndarray[tuple[int, ...], np.dtype[np.str_]
         # A sensor that covers a whole room would hide those that say more.
         if sensor.watches and sensor.room is None:
             marks[footprint.interact[layout.is_floor[footprint.interact]]] = " *"
+    for fixture in scenario.plan.fixtures:
+        if fixture.kind == "exit":
+            inside = fixture.footprint.interact
+            marks[inside[layout.is_floor[inside]]] = " E"
     for footprint in scenario.objects.values():
         marks[footprint.physical] = "▒▒"
     for _, sensor, footprint in scenario.sensors:

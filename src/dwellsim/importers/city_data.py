@@ -38,7 +38,7 @@ class CityData:
             self.timezone = check_timezone(str(given))
         except ValueError:
             said = f"{quoted(given)} is no known time zone" if given else "No time zone is given"
-            self.assumed.append(f"{said}, so it is UTC.")
+            self.assumed.append(f"{said}, so it is UTC. Set `timezone` in the scenario.")
 
 
 def position(latitude: Any, longitude: Any) -> tuple[float, float] | None:

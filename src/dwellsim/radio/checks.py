@@ -73,9 +73,6 @@ class CheckedRadios:
         """The sensors whose readings are sent again if they are lost."""
         return {name for radio in self.radios if radio.spec.resend for name in radio.sensors}
 
-    def of_nodes(self) -> dict[str, str]:
-        return {radio.spec.node: radio.name for radio in self.radios if radio.spec.node}
-
 
 class RadioCarriers(NamedTuple):
     """What radios can belong to, besides the people and sensors of a Site."""

@@ -82,6 +82,10 @@ class Scenario:
                 return layer
         raise KeyError(f"This scenario has no {kind.__name__}.")
 
+    def warnings(self) -> list[str]:
+        """What can run, but is probably not what was meant."""
+        return [each for layer in self.layers for each in layer.warnings(self.spec.seed)]
+
     def without(self, *kinds: LayerClass) -> "Scenario":
         """The same scenario, but those layers take no part in its runs."""
         return replace(self, layers=[each for each in self.layers if not isinstance(each, kinds)])

@@ -9,7 +9,7 @@ from dwellsim.sensors.kinds import ActiveSensor, Properties, State
 class SmokeSensor(ActiveSensor):
     """A sensor that raises the alarm when the smoke of a `fire` reaches it.
 
-    With `room`, it is in the middle.
+    With `room`, it hangs in the middle of that room.
     """
 
     handled: ClassVar[bool] = False

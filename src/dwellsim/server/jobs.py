@@ -30,7 +30,7 @@ def check(
     plugins: Sequence[Path],
     scripts: Sequence[Path] = (),
 ) -> str:
-    """As JSON: the problems, those of `scripts` too, and a sketch of whatever is sound."""
+    """As JSON: the problems, those of `scripts` too, warnings, and a sketch of whatever is sound."""
     scenario: Scenario | None
     try:
         text = read_text(file) if text is None else text.lstrip("\ufeff").replace("\r\n", "\n")
@@ -41,7 +41,9 @@ def check(
     except InputError as error:
         scenario, found, drawn = None, error.marked_problems, None
     found = list(dict.fromkeys([*found, *check_unused(scripts, scenario)]))[: limits.PROBLEMS]
-    return json.dumps({"problems": [p.model_dump() for p in problems_in(found)], "sketch": drawn})
+    details = [problem.model_dump() for problem in problems_in(found)]
+    warnings = scenario.warnings() if scenario and not found else []
+    return json.dumps({"problems": details, "warnings": warnings, "sketch": drawn})
 
 
 def report_run_set(folder: Path) -> None:

@@ -88,9 +88,10 @@ class UnsavedScenario(RequestModel):
 
 
 class CheckedScenario(BaseModel):
-    """A scenario's problems, and a drawing of its valid parts."""
+    """A scenario's problems, its warnings if it has no problem, and a drawing of its valid parts."""
 
     problems: list[ErrorDetail]
+    warnings: list[str]
     sketch: ScenarioSketch | None
 
 

@@ -141,11 +141,13 @@ export interface components {
         };
         /**
          * CheckedScenario
-         * @description A scenario's problems, and a drawing of its valid parts.
+         * @description A scenario's problems, its warnings if it has no problem, and a drawing of its valid parts.
          */
         CheckedScenario: {
             /** Problems */
             problems: components["schemas"]["ErrorDetail"][];
+            /** Warnings */
+            warnings: string[];
             sketch: components["schemas"]["ScenarioSketch"] | null;
         };
         /**

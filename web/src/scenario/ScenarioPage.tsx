@@ -147,6 +147,7 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
       )}
       <Problems
         problems={draft.checked.value?.problems}
+        warnings={draft.checked.value?.warnings ?? []}
         onPick={(problem) => {
           const editing =
             tab === "plan" && problem.file === draft.main && editingOf(draft, props.palette);
@@ -160,7 +161,12 @@ function Opened(props: { draft: Draft; schema: Schema; palette: Palette; tab: st
 }
 
 /** It always has the same height, so that the canvas above does not jump. */
-function Problems(props: { problems: Problem[] | undefined; onPick(problem: Problem): void }) {
+function Problems(props: {
+  problems: Problem[] | undefined;
+  warnings: string[];
+  onPick(problem: Problem): void;
+}) {
+  const { warnings } = props;
   const [open, setOpen] = useState(false);
   const blank =
     props.problems?.length === 1 && props.problems[0].message.startsWith("the plan is empty");
@@ -172,6 +178,10 @@ function Problems(props: { problems: Problem[] | undefined; onPick(problem: Prob
           <button class="quiet bad" aria-expanded={open} onClick={() => setOpen(!open)}>
             {count(problems.length, "problem")}
           </button>
+        ) : warnings.length ? (
+          <button class="quiet warning" aria-expanded={open} onClick={() => setOpen(!open)}>
+            {count(warnings.length, "warning")}
+          </button>
         ) : (
           <span class="soft">
             {blank
@@ -181,8 +191,15 @@ function Problems(props: { problems: Problem[] | undefined; onPick(problem: Prob
                 : "Checking…"}
           </span>
         )}
-        {!open && <span class="clip">{problems[0]?.message}</span>}
+        {!open && <span class="clip">{problems[0]?.message ?? warnings[0]}</span>}
       </div>
+      {open && warnings.length > 0 && (
+        <ul class="entries warnings">
+          {warnings.map((warning) => (
+            <li key={warning}>{warning}</li>
+          ))}
+        </ul>
+      )}
       {open && problems.length > 0 && (
         <ul class="entries">
           {problems.map((problem, n) => (

@@ -294,7 +294,7 @@ export class Draft {
       if (message === NO_SERVER) return this.fail(error as Error);
       const problem = { file: this.main, line: null, column: null, fields: [] };
       const problems = [{ ...problem, message: `It could not be checked. ${message}` }];
-      this.checked.value = { sketch: this.checked.value?.sketch ?? null, problems };
+      this.checked.value = { sketch: this.checked.value?.sketch ?? null, problems, warnings: [] };
     }
   });
 }

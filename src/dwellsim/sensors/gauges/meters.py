@@ -120,7 +120,7 @@ class Meter(NumberGauge):
 
 
 class PowerSensor(Meter):
-    """The power drawn by an object or actuator, a room, or with neither, the whole building."""
+    """A meter of the power drawn by an `object` or a `room`, or else by the whole building."""
 
     properties: ClassVar[Properties] = {"power": "W"}
     scale: ClassVar[tuple[float, float]] = (0, math.inf)
@@ -133,7 +133,7 @@ class PowerSensor(Meter):
 
 
 class WaterSensor(Meter):
-    """The water drawn by an object, by a room, or with neither, by the whole building."""
+    """A meter of the water drawn by an `object` or a `room`, or else by the whole building."""
 
     properties: ClassVar[Properties] = {"flow": "litres a minute"}
     measures: ClassVar[Supply] = "water"
@@ -153,6 +153,7 @@ def check_meters(
         if isinstance(meter, Meter) and meter.object is not None:
             circuit, supply = consumers.behind(meter.object, meter.room), meter.measures
             if not consumers.can_draw(circuit, supply):
-                setting = supply if circuit[0] < len(consumers.fixtures) else "draws"
-                message = f"{quoted(meter.object)} draws no {supply}. Give it `{setting}`."
+                is_object = circuit[0] < len(consumers.fixtures)
+                setting = f"`{supply}`, or the `kind` of an appliance" if is_object else "`draws`"
+                message = f"{quoted(meter.object)} draws no {supply}. Give it {setting}."
                 problems.add(("sensors", name), message)
