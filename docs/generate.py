@@ -73,6 +73,12 @@ SECTIONS = {
     "ValueTest": "expect.NAME.when.NAME",
     "MetricSpec": "metrics.NAME",
 }
+FAMILIES = {
+    "Gauge": "a [gauge](sensors.md#gauges)",
+    "Passive": "a [passive sensor](sensors.md#linacs-sensors)",
+    "Periodic": "a [periodic sensor](sensors.md#linacs-sensors)",
+    "Active": "an [active sensor](sensors.md#linacs-sensors)",
+}
 #: What each limit is of, by its name.
 LIMITS = {
     name: what
@@ -88,6 +94,11 @@ def sections(schema):
         if len(classes) == 1:
             found.setdefault(classes[0], f"{key}.NAME" if "additionalProperties" in field else key)
     return found
+
+
+def summary(kind):
+    """A class's docstring as one paragraph."""
+    return " ".join(kind.__doc__.split())
 
 
 def table(header, rows):
@@ -164,7 +175,7 @@ def sensor_types(definitions):
             "Gauge" if issubclass(kind, Gauge) else kind.__base__.__name__.removesuffix("Sensor")
         )
         yield f"### `{name}`"
-        yield f"{family}. {kind.__doc__}"
+        yield f"{summary(kind)} It is {FAMILIES[family]}."
         yield f"Commands: {code(kind.commands)}." if issubclass(kind, ActiveSensor) else ""
         yield table(
             ["Property", "Holds"], [[f"`{p}`", text] for p, text in kind.properties.items()]
@@ -174,7 +185,7 @@ def sensor_types(definitions):
 
 def model_types(definitions):
     for kind in KINDS:
-        yield from (f"### `type: {kind.type_name()}`", kind.__doc__)
+        yield from (f"### `type: {kind.type_name()}`", summary(kind))
         yield keys(definitions[kind.__name__], lambda key: key not in ModelSpec.model_fields)
 
 
@@ -204,13 +215,13 @@ def reference():
     parts += ["## Commands", *commands(), "## Scenario", schema["description"], keys(schema)]
     for name, heading in sections(schema).items():
         parts += [f"### `{heading}`", definitions[name]["description"], keys(definitions[name])]
-    parts += ["### `sensors.NAME`", Sensor.__doc__, keys(Sensor.model_json_schema())]
+    parts += ["### `sensors.NAME`", summary(Sensor), keys(Sensor.model_json_schema())]
     parts += [
         "### `nodes.NAME.models.NAME`",
-        ModelSpec.__doc__,
+        summary(ModelSpec),
         keys(ModelSpec.model_json_schema()),
     ]
-    parts += ["## Topics", SearchTopic.__doc__, keys(SearchTopic.model_json_schema())]
+    parts += ["## Topics", summary(SearchTopic), keys(SearchTopic.model_json_schema())]
     parts += ["## Sensor types", *sensor_types(definitions)]
     parts += ["## Model types", *model_types(definitions)]
     parts += ["## Radio types", radio_types()]
