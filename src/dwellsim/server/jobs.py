@@ -30,7 +30,7 @@ def check(
     plugins: Sequence[Path],
     scripts: Sequence[Path] = (),
 ) -> str:
-    """As JSON: the problems, those of `scripts` too, warnings, and a sketch of whatever is sound."""
+    """As JSON: the problems, those of `scripts` too, warnings, and a sketch of what is sound."""
     scenario: Scenario | None
     try:
         text = read_text(file) if text is None else text.lstrip("\ufeff").replace("\r\n", "\n")

@@ -88,7 +88,7 @@ class UnsavedScenario(RequestModel):
 
 
 class CheckedScenario(BaseModel):
-    """A scenario's problems, its warnings if it has no problem, and a drawing of its valid parts."""
+    """A scenario's problems, or else its warnings, and a drawing of its valid parts."""
 
     problems: list[ErrorDetail]
     warnings: list[str]

@@ -141,7 +141,7 @@ export interface components {
         };
         /**
          * CheckedScenario
-         * @description A scenario's problems, its warnings if it has no problem, and a drawing of its valid parts.
+         * @description A scenario's problems, or else its warnings, and a drawing of its valid parts.
          */
         CheckedScenario: {
             /** Problems */
