@@ -53,7 +53,7 @@ def test_each_minute_of_a_log_has_its_label_and_what_the_sensors_did_until_its_e
 def test_the_files_hold_the_table_however_it_is_cut_into_portions(monkeypatch):
     run = imported(LOG)
     whole = run.features().to_pandas()
-    monkeypatch.setattr(features, "_MINUTES_AT_ONCE", 2)
+    monkeypatch.setattr(features, "_ROWS_AT_ONCE", 2)
     assert pd.read_parquet(run.export("features", "f.parquet")).equals(whole)
     text = pd.read_csv(run.export("features", "f.csv"), parse_dates=["start"])
     assert list(text) == list(whole) and text.start.tolist() == whole.start.tolist()

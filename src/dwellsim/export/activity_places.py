@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from dwellsim.core.units import HOUR, SECOND
 from dwellsim.export.job import ExportJob
+from dwellsim.runs.tables import arrow_numbers, arrow_texts
 from dwellsim.space.site import Site
 
 #: A room counts if it holds this share of an activity's time, and so not if it is passed through.
@@ -58,8 +59,8 @@ def find_activity_places(job: ExportJob, site: Site | None, objects: dict[str, s
     It has three lists: the `rooms`, with the main one first; the objects that the person `used`,
     by their sensors; and those that the person `stopped_at`. `objects` has each sensor's object.
     """
-    database, text = job.database, pa.string()
-    places = {"sensor": pa.array(objects, text), "object": pa.array(objects.values(), text)}
+    database = job.database
+    places = {"sensor": arrow_texts([*objects]), "object": arrow_texts([*objects.values()])}
     database.from_arrow(pa.table(places)).create_view("sensor_places")
     database.from_arrow(_object_tiles(site)).create_view("object_tiles")
     database.execute(_LEGS.format(end=round(job.run.end.timestamp() * SECOND)))
@@ -75,6 +76,6 @@ def _object_tiles(site: Site | None) -> pa.Table:
         tiles = tiles[site.plan.grid.free[tiles] | np.isin(tiles, footprint.physical)]
         names += [name] * len(tiles)
         addresses.append(np.array(site.plan.frame.address(tiles)))
-    floor, column, row = np.concatenate(addresses, axis=1)
-    objects = pa.array(names, pa.string())
+    floor, column, row = map(arrow_numbers, np.concatenate(addresses, axis=1))
+    objects = arrow_texts(names)
     return pa.table({"object": objects, "floor": floor, "tile_column": column, "tile_row": row})

@@ -8,7 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dwellsim.runs.tables import arrow_numbers, arrow_texts, first_rows, numbered, numpy_numbers
+from dwellsim.runs.tables import (
+    arrow_numbers,
+    arrow_texts,
+    first_rows,
+    numbered,
+    numpy_numbers,
+    one_array,
+)
 
 NULL = pa.nulls(1, pa.string())
 
@@ -43,8 +50,7 @@ class Coded(NamedTuple):
 
 def coded(column: pa.Array | pa.ChunkedArray) -> Coded:
     """The column, whose last word is null."""
-    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    encoded = whole.dictionary_encode()
+    encoded = one_array(column).dictionary_encode()
     words = pa.concat_arrays([encoded.dictionary.cast(pa.string()), NULL])
     return Coded(numpy_numbers(encoded.indices, len(words) - 1), words)
 

@@ -12,13 +12,25 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from dwellsim.core.units import MINUTE, SECOND
-from dwellsim.export import text_tables
-from dwellsim.export.job import LABELLED_ACTIVITIES, ExportJob, ExportJobs, label_timeline
+from dwellsim.core.units import DAY, MINUTE, SECOND
+from dwellsim.export.coded import NULL, Coded
+from dwellsim.export.job import ExportJob, ExportJobs
 from dwellsim.export.members import ManyRuns
+from dwellsim.export.minute_labels import MinuteLabels
+from dwellsim.export.text_columns import (
+    Piece,
+    count_texts,
+    csv_cells,
+    decimal_texts,
+    joined,
+    local_times,
+    weekdays,
+    write_lines,
+)
 from dwellsim.messages.tables import PEOPLE, SENSORS
 from dwellsim.runs import Run
 from dwellsim.runs.queries import connected
+from dwellsim.runs.tables import arrow_array, arrow_numbers, arrow_texts
 from dwellsim.world.states import NUMBER_SQL
 
 PLACES = ("bedroom", "bathroom", "kitchen", "living", "hall", "other", "exit")
@@ -26,7 +38,8 @@ PLACES = ("bedroom", "bathroom", "kitchen", "living", "hall", "other", "exit")
 _SPANS = (1, 5, 30)
 #: The time since an activation is cut off here, in minutes. It is the same if there was none.
 _LONG_AGO = 1_440
-_MINUTES_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 50_000
+_DECIMALS, _HOUR_DECIMALS = 3, 4
 _MOTION_TYPES = ("motion", "mmwave")
 _TYPES = (*_MOTION_TYPES, "contact", "pressure", "switch", "water")
 
@@ -56,71 +69,106 @@ FROM sensors WHERE type IN {_TYPES} AND wearer IS NULL
 # Several motion sensors of a real log may share a name, so each ON of theirs is an activation.
 # A sensor that says `unavailable` is not active, and is not activated by coming back as it was.
 _CHANGES = f"""
-WITH placed AS ({_PLACED}),
+WITH placed AS (
+    SELECT sensor, property, (row_number() OVER ())::INT AS number,
+        (list_position({list(PLACES)}, place) - 1)::TINYINT AS place,
+        type IN {_MOTION_TYPES} AS is_motion, type = 'contact' AS is_contact
+    FROM ({_PLACED}) JOIN (SELECT unnest($sensors::TEXT[]) AS sensor,
+        unnest($properties::TEXT[]) AS property) USING (sensor)),
 states AS (
-    SELECT sensor, place, type, epoch_us(time) AS at_us, seq, {NUMBER_SQL} > 0 AS active
-    FROM readings JOIN placed USING (sensor)
-    WHERE received IS NOT NULL AND concat(sensor, chr(10), property) IN (SELECT unnest($main)))
-SELECT list_position({list(PLACES)}, place) - 1 AS place, at_us,
-    active IS TRUE AND (type IN {_MOTION_TYPES} OR lag(active IGNORE NULLS) OVER own IS NOT TRUE)
+    SELECT number, place, is_motion, is_contact, epoch_us(time) AS at_us, seq,
+        {NUMBER_SQL} > 0 AS active
+    FROM readings JOIN placed USING (sensor, property) WHERE received IS NOT NULL)
+SELECT place, at_us, active IS TRUE AND (is_motion OR lag(active IGNORE NULLS) OVER own IS NOT TRUE)
         AS activates,
-    type = 'contact' AS is_contact,
+    is_contact,
     coalesce(active, false)::INT - coalesce(lag(active) OVER own, false)::INT AS step
-FROM states WINDOW own AS (PARTITION BY sensor ORDER BY at_us, seq) ORDER BY at_us
-"""
-_SPELLS = f"""
-CREATE TEMP TABLE category_spells AS
-SELECT agent, category, epoch_us(time) AS since,
-    epoch_us(lead(time) OVER (PARTITION BY agent ORDER BY time)) AS until
-FROM ({label_timeline(LABELLED_ACTIVITIES)}) QUALIFY category IS NOT NULL AND until > since
-"""
-# Minutes are numbered from 1970.
-_LABELLED_MINUTES = f"""
-WITH shares AS (
-    SELECT agent, category, nth,
-        sum(least(until, (nth + 1) * {MINUTE}) - greatest(since, nth * {MINUTE})) AS share
-    FROM category_spells, unnest(range(greatest(floor(since / {MINUTE})::BIGINT, $first),
-        least(ceil(until / {MINUTE})::BIGINT, $last))) AS minutes(nth)
-    GROUP BY ALL),
-longest AS (
-    SELECT agent, nth, arg_max(category, (share, category)) AS label FROM shares GROUP BY ALL),
-minutes AS (
-    SELECT nth, make_timestamptz(nth * {MINUTE})::TIMESTAMP AS start
-    FROM range($first, $last) AS minutes(nth))
-SELECT person, start, label, round(hour(start) + minute(start) / 60, 4) AS "clock:hour",
-    isodow(start) - 1 AS "clock:weekday"
-FROM minutes CROSS JOIN (SELECT unnest($people::TEXT[]) AS person)
-LEFT JOIN longest ON agent = person AND longest.nth = minutes.nth ORDER BY minutes.nth, person
+FROM states WINDOW own AS (PARTITION BY number ORDER BY at_us, seq) ORDER BY at_us
 """
 
 
 class _PlaceHistory(NamedTuple):
     """What the sensors of one kind of place did. Times are microseconds from 1970, in order."""
 
-    activations: NDArray[np.int64]
+    #: The first is minus infinity.
+    activations: NDArray[np.float64]
     changes: NDArray[np.int64]
     #: At first, and after each change: how many contacts are open, and how many others active.
     open: NDArray[np.int64]
     active: NDArray[np.int64]
 
 
+class _Minutes(NamedTuple):
+    """Some consecutive minutes of one run. Each has a row for each of the `people`."""
+
+    #: The cells that are the same in all rows, by column.
+    fixed: dict[str, int | str | None]
+    people: pa.Array
+    #: By the local clock, in microseconds from 1970.
+    starts: NDArray[np.int64]
+    #: For each row.
+    labels: Coded
+    #: For each minute, by column.
+    features: dict[str, NDArray[Any]]
+
+    def of_rows(self) -> tuple[NDArray[Any], Coded]:
+        """Each row's minute, and its person."""
+        minute, person = np.divmod(np.arange(len(self.labels.codes)), len(self.people))
+        return minute, Coded(person, self.people)
+
+
 def write_features(jobs: ExportJobs, file: TextIO) -> None:
-    for number, (job, rows) in enumerate(_portions(jobs)):
-        text_tables.write_csv(job.database.from_arrow(rows), file, header=not number)
-    if not file.tell():
-        file.write(",".join(SCHEMA.names) + "\n")
+    file.write(",".join(SCHEMA.names) + "\n")
+    for minutes in _portions(jobs):
+        write_lines(file, _line(minutes))
 
 
 def write_features_parquet(jobs: ExportJobs, file: TextIO) -> None:
     with pq.ParquetWriter(file.buffer, SCHEMA, compression="zstd") as writer:
-        for _, rows in _portions(jobs):
-            writer.write_table(rows)
+        for minutes in _portions(jobs):
+            writer.write_table(_table(minutes))
 
 
 def features_table(source: Run | ManyRuns) -> pa.Table:
     """The rows that `write_features` writes."""
-    portions = [rows for _, rows in _portions(ExportJobs(source))]
+    portions = list(map(_table, _portions(ExportJobs(source))))
     return pa.concat_tables(portions) if portions else SCHEMA.empty_table()
+
+
+def _line(minutes: _Minutes) -> list[Piece]:
+    """What is the same for everyone in a minute is put together once."""
+    minute, person = minutes.of_rows()
+    home, split, residents = ("" if v is None else str(v) for v in minutes.fixed.values())
+    starts = arrow_array(minutes.starts // SECOND, pa.timestamp("s")).cast(pa.string())
+    cells: list[Piece] = []
+    for name in SCHEMA.names[SCHEMA.names.index("label") + 1 :]:
+        values = minutes.features[name]
+        places = _HOUR_DECIMALS if name == "clock:hour" else _DECIMALS
+        cells += (
+            [",", *decimal_texts(values, places)]
+            if values.dtype.kind == "f"
+            else [",", count_texts(values)]
+        )
+    start, features = (
+        Coded(minute, each) if len(minutes.people) > 1 else each for each in (starts, joined(cells))
+    )
+    whose: list[Piece] = [f"{home},{split},", person.mapped(csv_cells), f",{residents},"]
+    return [*whose, start, ",", minutes.labels.mapped(csv_cells), features]
+
+
+def _table(minutes: _Minutes) -> pa.Table:
+    minute, person = minutes.of_rows()
+    columns = {"person": person.text(), "label": minutes.labels.text()}
+    columns["start"] = arrow_numbers(minutes.starts[minute])
+    for name, value in minutes.fixed.items():
+        word = NULL if value is None else arrow_texts([str(value)])
+        columns[name] = pa.repeat(word.cast(SCHEMA.field(name).type)[0], len(minute))
+    for name, values in minutes.features.items():
+        kind = np.float32 if values.dtype.kind == "f" else np.int32
+        columns[name] = arrow_numbers(values.astype(kind)[minute])
+    return pa.Table.from_arrays(
+        [columns[each.name].cast(each.type) for each in SCHEMA], schema=SCHEMA
+    )
 
 
 def features_caveat(run: Run) -> str | None:
@@ -148,57 +196,46 @@ def _sensors_caveat(run: Run) -> str | None:
     return None
 
 
-def _portions(jobs: ExportJobs) -> Iterator[tuple[ExportJob, pa.Table]]:
+def _portions(jobs: ExportJobs) -> Iterator[_Minutes]:
     """Each run's minutes, from that of its start to that of its end, a limited number at a time."""
     for job in jobs:
-        people, histories = _residents(job), _histories(job)
-        job.database.execute(_SPELLS)
+        names, histories = _residents(job), _histories(job)
+        fixed = {"home": job.tag.number, "split": job.tag.split, "residents": len(names) or None}
+        people = arrow_texts(names) if names else NULL
+        labels = MinuteLabels(job, people)
         start, end = (round(each.timestamp() * SECOND) for each in (job.run.start, job.run.end))
-        last, at_once = -(-end // MINUTE), 1 + _MINUTES_AT_ONCE // max(len(people), 1)
+        last, at_once = -(-end // MINUTE), 1 + _ROWS_AT_ONCE // len(people)
         for first in range(start // MINUTE, last, at_once):
             minutes = range(first, min(first + at_once, last))
-            yield job, _rows(job, people, histories, minutes)
+            local = local_times(np.arange(first, minutes.stop) * MINUTE, job.run.start.tzinfo)
+            hours = (local % DAY // MINUTE / 60).round(_HOUR_DECIMALS)
+            features = {"clock:hour": hours, "clock:weekday": weekdays(local)}
+            features |= _sensed(histories, minutes)
+            yield _Minutes(fixed, people, local, labels.during(minutes), features)
 
 
-def _rows(
-    job: ExportJob, people: list[str], histories: list[_PlaceHistory], minutes: range
-) -> pa.Table:
-    everyone: list[str | None] = [*people] or [None]
-    values = {"first": minutes.start, "last": minutes.stop, "people": everyone}
-    labelled = job.database.sql(_LABELLED_MINUTES, params=values).to_arrow_table()
-    ends = (np.arange(minutes.start, minutes.stop) + 1) * MINUTE
-    columns = {name: labelled[name] for name in labelled.column_names}
-    for name, column in _sensed(histories, ends).items():
-        columns[name] = np.repeat(column, len(everyone))
-    fixed = {"home": job.tag.number, "split": job.tag.split, "residents": len(people) or None}
-    for name, value in fixed.items():
-        columns[name] = pa.repeat(pa.scalar(value, SCHEMA.field(name).type), len(labelled))
-    return pa.table(columns).select(SCHEMA.names).cast(SCHEMA)
-
-
-def _sensed(histories: list[_PlaceHistory], ends: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
-    """The columns that come from the sensors, for the minutes that end at these times."""
-    so_far = [np.searchsorted(each.activations, ends) for each in histories]
+def _sensed(histories: list[_PlaceHistory], minutes: range) -> dict[str, NDArray[Any]]:
+    """The columns that come from the sensors."""
+    back = max(_SPANS)
+    edges = (np.arange(minutes.start - back, minutes.stop) + 1) * MINUTE
+    totals = np.array([each.activations.searchsorted(edges) for each in histories])
+    ends, so_far = edges[back:], totals[:, back:]
     by_place: dict[str, Any] = {
-        f"count_{span}min": [
-            total - np.searchsorted(each.activations, ends - span * MINUTE)
-            for each, total in zip(histories, so_far, strict=True)
-        ]
-        for span in _SPANS
+        f"count_{span}min": so_far - totals[:, back - span : -span] for span in _SPANS
     }
     latest = [(each, np.searchsorted(each.changes, ends)) for each in histories]
     by_place["active"] = [each.active[at] > 0 for each, at in latest]
     by_place["open"] = [each.open[at] > 0 for each, at in latest]
     ages = np.array(
         [
-            (ends - np.append(-np.inf, each.activations)[total]) / MINUTE
+            (ends - each.activations[total - 1]) / MINUTE
             for each, total in zip(histories, so_far, strict=True)
         ]
     )
     least = ages.min(axis=0)
-    by_place["since"] = np.minimum(ages, _LONG_AGO).round(3)
+    by_place["since"] = np.minimum(ages, _LONG_AGO).round(_DECIMALS)
     by_place["latest"] = (ages == least) & np.isfinite(least)
-    return {"since:any": np.minimum(least, _LONG_AGO).round(3)} | {
+    return {"since:any": np.minimum(least, _LONG_AGO).round(_DECIMALS)} | {
         f"{feature}:{place}": column
         for feature, columns in by_place.items()
         for place, column in zip(PLACES, columns, strict=True)
@@ -209,15 +246,17 @@ def _histories(job: ExportJob) -> list[_PlaceHistory]:
     """The history of each of PLACES."""
     if not job.has_table(SENSORS):
         never, zero = np.zeros(0, np.int64), np.zeros(1, np.int64)
-        return [_PlaceHistory(never, never, zero, zero)] * len(PLACES)
-    sensors = job.run.info["sensors"].items()
-    main = [f"{name}\n{next(iter(about['properties']))}" for name, about in sensors]
-    found = job.database.execute(_CHANGES, {"main": main or [""]}).fetchnumpy()
+        return [_PlaceHistory(np.array([-np.inf]), never, zero, zero)] * len(PLACES)
+    sensors = job.run.info["sensors"]
+    main = [next(iter(about["properties"])) for about in sensors.values()]
+    found = job.database.execute(_CHANGES, {"sensors": [*sensors], "properties": main}).fetchnumpy()
     place, at_us, activates, is_contact, step = (np.asarray(column) for column in found.values())
     steps = step * is_contact, step * ~is_contact
     return [
         _PlaceHistory(
-            at_us[here & activates], at_us[here], *(np.append(0, s[here].cumsum()) for s in steps)
+            np.append(-np.inf, at_us[here & activates]),
+            at_us[here],
+            *(np.append(0, s[here].cumsum()) for s in steps),
         )
         for here in (place == number for number in range(len(PLACES)))
     ]

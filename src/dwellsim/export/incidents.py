@@ -45,7 +45,6 @@ SELECT family, subject, moments.time,
     string_agg(kind, '; ' ORDER BY kind) FILTER (going > 0) AS kinds
 FROM moments ASOF JOIN counts USING (family, subject, kind, time) GROUP BY ALL
 """
-_WHOSE = {"anomaly": "cause", "drift": "cause", "fault": "sensor", "incidents": "''"}
 
 
 def sort_incidents(job: ExportJob) -> None:
@@ -67,21 +66,6 @@ def incident_timelines(job: ExportJob) -> dict[str, Timeline]:
         query = f"SELECT {columns} FROM incident_states WHERE family = '{name}'"
         found[name] = Timeline(job.table(query))
     return found
-
-
-def with_incidents(job: ExportJob, readings: str) -> str:
-    """SQL for these readings with the further COLUMNS."""
-    sort_incidents(job)
-    job.database.execute(_STATES)
-    present = {family for (family,) in job.rows("SELECT DISTINCT family FROM incident_states")}
-    columns = (f"{f'{n}_.kinds' if n in present else 'NULL::TEXT'} AS {n}" for n in COLUMNS)
-    joins = (
-        f"""ASOF LEFT JOIN (FROM incident_states WHERE family = '{name}') {name}_
-            ON {_WHOSE[name]} = {name}_.subject AND given.time >= {name}_.time"""
-        for name in COLUMNS
-        if name in present
-    )
-    return f"(SELECT given.*, {', '.join(columns)} FROM {readings} given {' '.join(joins)})"
 
 
 def write_incidents(job: ExportJob, file: TextIO) -> None:

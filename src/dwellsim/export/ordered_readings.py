@@ -52,17 +52,22 @@ class ReadingColumns(NamedTuple):
         return np.flatnonzero(is_new)
 
 
-def ordered_readings(run: Run, lost: bool = False) -> Iterator[ReadingColumns]:
+def ordered_readings(
+    run: Run, lost: bool = False, as_stored: bool = False
+) -> Iterator[ReadingColumns]:
     """The rows by time, sensor, seq and property. Those of one reading are never apart.
 
-    Readings that the network lost are left out, unless `lost` is true.
+    Readings that the network lost are left out, unless `lost` is true. With `as_stored`, the rows
+    of one instant stay in the order in which they were written.
     """
     for table in readings_by_stretch(run, _ROWS_AT_ONCE):
         is_whole = lost or not table["received"].null_count
-        yield from _in_order(table if is_whole else table.filter(table["received"].is_valid()))
+        yield from _in_order(
+            table if is_whole else table.filter(table["received"].is_valid()), as_stored
+        )
 
 
-def _in_order(table: pa.Table) -> Iterator[ReadingColumns]:
+def _in_order(table: pa.Table, as_stored: bool) -> Iterator[ReadingColumns]:
     if not len(table):
         return
     rows = ReadingColumns._make(
@@ -71,7 +76,7 @@ def _in_order(table: pa.Table) -> Iterator[ReadingColumns]:
         else numpy_numbers(column, np.nan if name == "value" else NEVER)
         for name, column in zip(READINGS.types, table.columns, strict=True)
     )
-    order = _order(rows)
+    order = rows.time.argsort(kind="stable") if as_stored else _order(rows)
     time, sensor = rows.time[order], rows.sensor.codes[order]
     cuts = np.append(np.flatnonzero((np.diff(time) != 0) | (np.diff(sensor) != 0)) + 1, len(time))
     ends = cuts[cuts.searchsorted(np.arange(_ROWS_AT_ONCE, len(time), _ROWS_AT_ONCE))]

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from datetime import tzinfo
+from functools import cache
 from typing import Any, TextIO, TypeAlias
 
 import numpy as np
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 
 from dwellsim.core.specs.calendar import from_unix_time
 from dwellsim.core.textfiles.formulas import escape_formula
-from dwellsim.core.units import HOUR, SECOND
-from dwellsim.export.coded import Coded, scalar
+from dwellsim.core.units import DAY, HOUR, SECOND
+from dwellsim.export.coded import Coded, each_once, scalar
 from dwellsim.messages.rows import NEVER
 from dwellsim.runs.tables import arrow_array, arrow_numbers, arrow_texts, numpy_numbers
 
@@ -24,6 +25,7 @@ Piece: TypeAlias = str | Coded | pa.Array
 _FEW_PAIRS = 2_000
 #: Between these sizes, Arrow writes a number with the same digits as Python.
 _PLAIN_SIZES = (1e-4, 1e10)
+_THURSDAY = 3  # the weekday of 1 January 1970
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
@@ -141,6 +143,24 @@ def number_texts(
     return Coded(numpy_numbers(encoded.indices), words)
 
 
+def count_texts(counts: NDArray[Any]) -> Coded:
+    """Whole numbers from 0, or truth values as 0 and 1."""
+    if (most := int(counts.max(initial=0))) < counts.size:
+        return Coded(counts.astype(np.int32), integer_texts(np.arange(most + 1)))
+    return each_once(integer_texts(counts.astype(np.int64)))
+
+
+def decimal_texts(values: NDArray[np.float64], places: int) -> list[Piece]:
+    """Numbers from 0 that are rounded to at most four `places`, as Python writes them."""
+    whole, fraction = np.divmod(np.rint(values * 10**places).astype(np.int32), 10**places)
+    return [count_texts(whole), Coded(fraction, _fractions(places))]
+
+
+@cache
+def _fractions(places: int) -> pa.Array:
+    return arrow_texts([repr(n / 10**places)[1:] for n in range(10**places)])
+
+
 def clock_texts(time: NDArray[np.int64], between: str = " ") -> pa.Array:
     """Microseconds from 1970 like `2025-03-04 06:00:00.000000`. NEVER is null."""
     texts = arrow_array(time, pa.timestamp("us"), time != NEVER).cast(pa.string())
@@ -168,6 +188,11 @@ def local_times(time: NDArray[np.int64], zone: tzinfo | None) -> NDArray[np.int6
     seconds, which = np.unique(time[changing] // SECOND * SECOND, return_inverse=True)
     shift[changing] = offsets(seconds)[which]
     return np.where(known, time + shift, NEVER)
+
+
+def weekdays(local: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For times from `local_times`. Monday is 0."""
+    return (local // DAY + _THURSDAY) % 7
 
 
 def offset_texts(offsets: NDArray[np.int64], with_minutes: bool) -> Coded:

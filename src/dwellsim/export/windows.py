@@ -21,6 +21,7 @@ from dwellsim.export.job import ExportJob, FormatSettings
 from dwellsim.export.text_columns import (
     Piece,
     clock_texts,
+    count_texts,
     csv_cells,
     filled,
     integer_texts,
@@ -29,6 +30,7 @@ from dwellsim.export.text_columns import (
     local_times,
     number_texts,
     offset_texts,
+    weekdays,
     write_lines,
 )
 from dwellsim.export.window_labels import WindowLabels
@@ -40,7 +42,6 @@ from dwellsim.runs.queries import connected
 from dwellsim.runs.tables import arrow_array, arrow_numbers, arrow_texts
 
 _CELLS_AT_ONCE = 1_000_000
-_THURSDAY = 3  # the weekday of 1 January 1970
 
 
 class _Windows(NamedTuple):
@@ -86,7 +87,7 @@ def write_windows(job: ExportJob, file: TextIO) -> None:
         local = local_times(starts, job.run.start.tzinfo)
         clock = pc.replace_substring(clock_texts(local), ".000000", "")
         when: list[Piece] = [clock, offset_texts(local - starts, with_minutes=True), ","]
-        when += [number_texts(_hours(local), ".0"), ",", integer_texts(_weekdays(local))]
+        when += [number_texts(_hours(local), ".0"), ",", integer_texts(weekdays(local))]
         numbers = number_texts(latest.values, ".0").mapped(partial(filled, text=""))
         states = [_state_cells(latest, numbers), _state_cells(labels, Coded(labels.values, cells))]
         write_lines(file, [*when, _count_cells(counts), *states])
@@ -105,10 +106,8 @@ def _count_cells(counts: NDArray[np.int64]) -> Coded:
     is_own = np.asarray(counts.any(axis=1))
     is_own[quiet := is_own.argmin()] = True
     codes, own = is_own.cumsum() - 1, counts[is_own]
-    if (most := own.max(initial=0)) < own.size:
-        texts = _cells(own, integer_texts(np.arange(most + 1)))
-    else:
-        texts = _cells(np.arange(own.size).reshape(own.shape), integer_texts(own.ravel()))
+    numbers = count_texts(own.ravel())
+    texts = _cells(numbers.codes.reshape(own.shape), numbers.words)
     return Coded(np.where(is_own, codes, codes[quiet]), texts)
 
 
@@ -133,7 +132,7 @@ def _columns(windows: _Windows, run: Run) -> list[pa.Array]:
     return [
         arrow_array(starts, pa.timestamp("us", run.timezone)),
         arrow_numbers(_hours(local)),
-        arrow_numbers(_weekdays(local)),
+        arrow_numbers(weekdays(local)),
         *map(arrow_numbers, counts.T),
         *(arrow_array(column, pa.float64(), ~np.isnan(column)) for column in latest.whole().T),
         *(Coded(column, words).text() for column in labels.whole().T),
@@ -142,7 +141,3 @@ def _columns(windows: _Windows, run: Run) -> list[pa.Array]:
 
 def _hours(local: NDArray[np.int64]) -> NDArray[np.float64]:
     return np.round(local % DAY // SECOND / 3600, 4)
-
-
-def _weekdays(local: NDArray[np.int64]) -> NDArray[np.int64]:
-    return (local // DAY + _THURSDAY) % 7

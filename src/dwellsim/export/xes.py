@@ -1,13 +1,27 @@
 """An event log for process mining in XES (IEEE 1849-2016)."""
 
-from itertools import groupby
 from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
-from dwellsim.export.incidents import sort_incidents, with_incidents
+import numpy as np
+import pyarrow as pa
+
+from dwellsim.export.coded import Coded, coded, each_once
+from dwellsim.export.incidents import incident_timelines, sort_incidents
 from dwellsim.export.job import ARRIVED, ExportJob, ExportJobs, iso
 from dwellsim.export.members import members_of
 from dwellsim.export.process_logs import number_activities, wanted_events
+from dwellsim.export.text_columns import (
+    Piece,
+    clock_texts,
+    filled,
+    joined,
+    number_texts,
+    rewritten,
+    write_lines,
+)
+from dwellsim.export.timelines import Timeline
+from dwellsim.runs.tables import arrow_texts, numpy_numbers
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1849-2016" xes.features="{features}" xmlns="http://www.xes-standard.org/">
@@ -36,8 +50,8 @@ SELECT * FROM instances LEFT JOIN (
     GROUP BY instance) USING (instance)
 """
 _OF_ACTIVITY = """agent AS who, start_time::DATE AS day, 0 AS seq, activity AS name,
-    instance::VARCHAR AS instance, depth, NULL::DOUBLE AS value, category, anomaly, drift,
-    NULL::VARCHAR AS fault FROM xes_activities"""
+    instance, depth, NULL::DOUBLE AS value, category, anomaly, drift,
+    NULL::VARCHAR AS sensor, false AS has_cause FROM xes_activities"""
 # At one instant, inner activities end before outer ones, and then outer ones start before inner.
 # One that takes no time ends after the starts.
 _STARTS = f"SELECT start_time AS time, 1 + depth AS turn, 'start' AS transition, {_OF_ACTIVITY}"
@@ -47,19 +61,10 @@ _SENSED = """SELECT time, 1000000 AS turn, 'complete' AS transition,
     coalesce(cause, 'nobody') AS who, time::DATE AS day, seq,
     sensor || ' ' || CASE WHEN text IS NULL OR regexp_matches(text, '^[\\[{]')
         THEN property ELSE text END AS name,
-    sensor || ' ' || seq AS instance, NULL::BIGINT AS depth, value, NULL::VARCHAR AS category,
-    anomaly, drift, fault FROM """
-#: The type of each attribute of an event, by its key. One that is null is left out.
-_EVENT = {
-    "concept:name": "string",
-    "concept:instance": "string",
-    "time:timestamp": "date",
-    "lifecycle:transition": "string",
-    "org:resource": "string",
-    "depth": "int",
-    "value": "float",
-    **dict.fromkeys(("category", "anomaly", "drift", "fault"), "string"),
-}
+    seq AS instance, NULL::BIGINT AS depth, value, NULL::VARCHAR AS category,
+    NULL::VARCHAR AS anomaly, NULL::VARCHAR AS drift, sensor, cause IS NOT NULL AS has_cause
+    FROM """
+_EVENTS_AT_ONCE = 32_000
 _TYPES = {int: "int", float: "float"}
 _INCIDENT = dict.fromkeys(("family", "subject"), "string") | {
     "start": "date",
@@ -84,29 +89,81 @@ def write_xes(jobs: ExportJobs, file: TextIO) -> None:
 
 
 def _write_traces(job: ExportJob, file: TextIO) -> None:
-    sort_incidents(job)
-    query = f"""SELECT {_CASES[job.options.case]} AS trace, name, instance, {iso("time")},
-        transition, who, depth, value, category, anomaly, drift, fault
-        FROM ({" UNION ALL ".join(_events(job))}) ORDER BY trace, time, turn, seq, name, who"""
-    for trace, events in groupby(job.rows(query), key=lambda row: row[0]):
-        name = quoteattr(job.tag.prefix + trace)
-        file.write(f'<trace><string key="concept:name" value={name}/>{_keys(job)}\n')
-        file.writelines(f"<event>{_attributes(_EVENT, values)}</event>\n" for _, *values in events)
-        file.write("</trace>\n")
-
-
-def _events(job: ExportJob) -> list[str]:
-    """A query for each kind of event that is wanted."""
     default = "activities" if job.run.has_rows("activities") else "sensors"
     activities, sensed = wanted_events(job, default)
-    queries = []
-    if activities:
-        number_activities(job)
-        job.database.execute(_ACTIVITIES)
-        queries += [_COMPLETES, _STARTS] if job.options.lifecycle == "both" else [_COMPLETES]
+    queries = _activity_queries(job) if activities else []
+    timelines = incident_timelines(job) if sensed else {}
     if sensed:
-        queries.append(_SENSED + with_incidents(job, ARRIVED))
-    return queries
+        queries.append(_SENSED + ARRIVED)
+    query = f"""SELECT {_CASES[job.options.case]} AS trace, * EXCLUDE (day, turn, seq)
+        FROM ({" UNION ALL ".join(queries)}) ORDER BY trace, time, turn, seq, name, who"""
+    latest = None
+    for events in job.database.sql(query).to_arrow_reader(_EVENTS_AT_ONCE):
+        if len(events):
+            write_lines(
+                file, [_openings(job, coded(events["trace"]), latest), *_event(events, timelines)]
+            )
+            latest = events["trace"][-1].as_py()
+    file.write("" if latest is None else "</trace>\n")
+
+
+def _openings(job: ExportJob, traces: Coded, latest: str | None) -> Coded:
+    """What stands before each event. At a trace's first, the `latest` ends and its own begins."""
+    is_first = np.diff(traces.codes, prepend=0 if traces.words[0].as_py() == latest else -1) != 0
+    names = _quoted(joined([job.tag.prefix, traces.words[:-1]]))
+    is_later = (np.arange(len(names)) > 0) | (latest is not None)
+    closing = Coded(is_later.astype(np.int32), arrow_texts(["", "</trace>\n"])).text()
+    opening = joined(
+        [closing, '<trace><string key="concept:name" value=', names, f"/>{_keys(job)}\n"]
+    )
+    return Coded(is_first * (traces.codes + 1), pa.concat_arrays([arrow_texts([""]), opening]))
+
+
+def _event(events: pa.RecordBatch, timelines: dict[str, Timeline]) -> list[Piece]:
+    """Each one's element. A reading's incidents are looked up in the `timelines`."""
+    time, who, sensor = numpy_numbers(events["time"]), coded(events["who"]), coded(events["sensor"])
+    is_sensed = numpy_numbers(events["sensor"].is_valid())
+    cause = Coded(
+        np.where(numpy_numbers(events["has_cause"]), who.codes, len(who.words) - 1), who.words
+    )
+    labels = {key: coded(events[key]) for key in ("category", "anomaly", "drift")}
+    for key, whose in (
+        (("anomaly", cause), ("drift", cause), ("fault", sensor)) if timelines else ()
+    ):
+        found = timelines[key].column("kinds", timelines[key].rows_at(time, whose))
+        labels[key] = found.where(is_sensed, labels.get(key, found))
+    source = sensor.mapped(lambda names: filled(joined([names, " "]), ""))
+    instance = each_once(joined([source, events["instance"].cast(pa.string())]))
+    return [
+        "<event>",
+        _attribute("string", "concept:name", coded(events["name"])),
+        _attribute("string", "concept:instance", instance),
+        *('<date key="time:timestamp" value="', clock_texts(time, "T"), '+00:00"/>'),
+        _attribute("string", "lifecycle:transition", coded(events["transition"])),
+        _attribute("string", "org:resource", who),
+        _attribute("int", "depth", coded(events["depth"])),
+        _attribute("float", "value", number_texts(numpy_numbers(events["value"], np.nan), ".0")),
+        *(_attribute("string", key, column) for key, column in labels.items()),
+        "</event>",
+    ]
+
+
+def _attribute(kind: str, key: str, column: Coded) -> Coded:
+    """One whose value is null is left out."""
+    elements = joined([f'<{kind} key="{key}" value=', _quoted(column.words), "/>"])
+    return Coded(column.codes, filled(elements, ""))
+
+
+def _quoted(words: pa.Array) -> pa.Array:
+    needs_more = r'(?s).[&<>"\n\r\t].'
+    return rewritten(joined(['"', words, '"']), needs_more, lambda word: quoteattr(word[1:-1]))
+
+
+def _activity_queries(job: ExportJob) -> list[str]:
+    sort_incidents(job)
+    number_activities(job)
+    job.database.execute(_ACTIVITIES)
+    return [_COMPLETES, _STARTS] if job.options.lifecycle == "both" else [_COMPLETES]
 
 
 def _write_incidents(job: ExportJob, file: TextIO) -> None:
@@ -126,9 +183,7 @@ def _keys(job: ExportJob) -> str:
 
 def _attributes(types: dict[str, str], values: list[Any]) -> str:
     return "".join(
-        f'<{kind} key="{key}" value={quoteattr(value)}/>'
-        if kind == "string"
-        else f'<{kind} key="{key}" value="{value}"/>'
+        f'<{kind} key="{key}" value={quoteattr(str(value))}/>'
         for (key, kind), value in zip(types.items(), values, strict=True)
         if value is not None
     )

@@ -170,9 +170,16 @@ def arrow_numbers(values: NDArray[Any]) -> pa.Array:
     return arrow_array(values, pa.from_numpy_dtype(values.dtype))
 
 
+def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """The column in one piece. With no pieces, `combine_chunks` would import pandas."""
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.combine_chunks() if column.num_chunks else pa.nulls(0, column.type)
+
+
 def numpy_numbers(column: pa.Array | pa.ChunkedArray, null: float = 0) -> NDArray[Any]:
     """Numbers, times or truth values, perhaps read-only. `to_numpy` too would import pandas."""
-    values = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    values = one_array(column)
     if pa.types.is_boolean(values.type):
         return numpy_numbers(values.cast(pa.int8()), null).view(np.bool_)
     family = "f" if pa.types.is_floating(values.type) else "i"

@@ -33,6 +33,12 @@ _EPISODE_S = 3 * 3600
 _FEW_MINUTES = 3
 #: With no more motion sensors than these, a home has rooms that only its other sensors show.
 _FEW_MOTION = 5
+# A reading has a row for each property. A bit for each takes far less memory than DISTINCT.
+_SIZES = """
+SELECT count(DISTINCT sensor) AS sensors, coalesce(sum(events), 0)::BIGINT AS events FROM (
+    SELECT sensor, bit_count(bit_or(1::UBIGINT << (seq & 63)::UBIGINT)) AS events FROM readings
+    WHERE received NOT NULL AND time >= to_timestamp({start}) AND time < to_timestamp({end})
+    GROUP BY sensor, seq >> 6)"""
 _MEANINGS = {
     "volume": "events a day, first over second",
     "pulse": "how long ON lasts",
@@ -91,13 +97,13 @@ def _compared(first: Run, second: Run, choice: EpisodeChoice) -> Findings:
         for run, name, stretch, stream in zip(runs, names, stretches, streams, strict=True)
     ]
     findings = Findings(kind="compare", name=" against ".join(names), tables=[_sizes(sides)])
-    if silent := [side.name for side in sides if not len(side.stream.second)]:
+    if silent := [side.name for side in sides if not len(side.stream.time)]:
         findings.notes.append(f"There are no {sort} events to measure in {' or '.join(silent)}.")
     else:
         _add_measures(findings, sides)
         (_add_minutes if chosen else _add_hours)(findings, sides)
         _add_distributions(findings, sides)
-        if not np.isin(sides[0].stream.sensor, sides[1].stream.sensor).any():
+        if not np.minimum(*(side.stream.counts() for side in sides)).any():
             findings.notes.append(f"No {sort} sensor reports in both. Are they of one home?")
     findings.notes += why
     if first.timezone != second.timezone:
@@ -115,7 +121,7 @@ def _counted_events(first: Run, second: Run) -> tuple[Sequence[MotionEvents], st
     pairs = (first, known_types(second)), (second, known_types(first))
 
     def reporting(streams: Sequence[MotionEvents]) -> int:
-        return len(np.union1d(*(stream.sensor for stream in streams)))
+        return int(np.count_nonzero(sum(stream.counts() for stream in streams)))
 
     motion = aligned(*(motion_events(run, known) for run, known in pairs))
     if (few := reporting(motion)) <= _FEW_MOTION:
@@ -146,12 +152,8 @@ def _episodes(runs: Sequence[Run], choice: EpisodeChoice) -> list[EpisodeSpan]:
 def _sizes(sides: Sequence[_Side]) -> TableBlock:
     def column(side: _Side) -> list[object]:
         start, end = side.stretch[:2]
-        (found,) = side.run.sql(
-            "SELECT count(DISTINCT sensor) AS sensors, count(DISTINCT (sensor, seq)) AS events "
-            "FROM readings WHERE received NOT NULL "
-            f"AND time >= to_timestamp({start}) AND time < to_timestamp({end})"
-        ).to_pylist()
-        motion = len(np.unique(side.stream.sensor)), len(side.stream.second)
+        (found,) = side.run.sql(_SIZES.format(start=start, end=end)).to_pylist()
+        motion = int(np.count_nonzero(side.stream.counts())), len(side.stream.time)
         length = format_duration((end - start) * SECOND)
         rate = events_a_day(side.stream)
         return [side.stretch.moments()[0], length, *found.values(), *motion, np.rint(rate)]
@@ -221,7 +223,7 @@ def _add_hours(findings: Findings, sides: Sequence[_Side]) -> None:
     counts = []
     for stream in (side.stream for side in sides):
         counts.append(np.zeros((len(stream.names), 24)))
-        np.add.at(counts[-1], (stream.sensor, stream.hour), 1 / max(stream.days, 1))
+        np.add.at(counts[-1].ravel(), 24 * stream.sensor + stream.hour, 1 / max(stream.days, 1))
     _add_heat_maps(findings, sides, counts, "hour of day", "events a day")
 
 

@@ -1,6 +1,6 @@
 """Seven measures of how alike two streams of motion events are."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -59,8 +59,9 @@ def events_a_day(stream: MotionEvents) -> float:
 
 
 def pulses(stream: MotionEvents) -> Integers:
-    """The seconds from each ON to its sensor's next event, where that is an OFF."""
-    return stream.pulses().lengths()
+    """The seconds from each ON to its sensor's next event, where that is an OFF. By sensor."""
+    begins, ends = stream.pairs()
+    return (np.floor(stream.time[ends]) - np.floor(stream.time[begins])).astype(np.int64)
 
 
 def gaps(stream: MotionEvents) -> Integers:
@@ -71,26 +72,33 @@ def ks_distance(a: Integers, b: Integers) -> float:
     """The Kolmogorov-Smirnov distance: the largest gap between the cumulative distributions."""
     if not len(a) or not len(b):
         return np.nan
-    values = np.union1d(a, b)
-    below_a, below_b = (np.searchsorted(np.sort(x), values, "right") / len(x) for x in (a, b))
+    below_a, below_b = _counts(a, b).cumsum(axis=1) / [[len(a)], [len(b)]]
     return float(np.abs(below_a - below_b).max())
 
 
-def total_variation(a: Integers, b: Integers) -> float:
+def total_variation(a: NDArray[Any], b: NDArray[Any]) -> float:
     """The share of `a`'s items that would have to change for it to be distributed like `b`."""
     if not len(a) or not len(b):
         return np.nan
-    values = np.union1d(a, b)
-    share_a, share_b = (
-        np.bincount(np.searchsorted(values, x), minlength=len(values)) / len(x) for x in (a, b)
-    )
+    share_a, share_b = _counts(a, b) / [[len(a)], [len(b)]]
     return float(np.abs(share_a - share_b).sum() / 2)
+
+
+def _counts(*samples: NDArray[Any]) -> Integers:
+    """For each sample, how often it has each of the values that any has, in their order."""
+    found = [np.unique(each, return_counts=True) for each in samples]
+    values = np.unique(np.concatenate([own for own, _ in found]))
+    counts = np.zeros((len(samples), len(values)), np.int64)
+    for row, (own, often) in zip(counts, found, strict=True):
+        row[values.searchsorted(own)] = often
+    return counts
 
 
 def novelty(new: Integers, known: Integers) -> float:
     """The share of `new`'s runs that `known` lacks. Both list the sensors of ON events."""
-    runs = _runs(new)
-    return float(1 - np.isin(runs, _runs(known)).mean()) if len(runs) else np.nan
+    runs, others = np.sort(_runs(new)), np.sort(_runs(known))
+    is_known = others.searchsorted(runs, "right") > others.searchsorted(runs)
+    return float(1 - is_known.mean()) if len(runs) else np.nan
 
 
 def _runs(sensors: Integers) -> NDArray[np.uint64]:

@@ -104,6 +104,9 @@ def _calls(
     acts: list[_Act], spot: int, labels: Sequence[MarkedEpisode], places: _Places
 ) -> Iterator[_MacroCall]:
     """The acts as calls. A walk has a fixed length, so the next wait absorbs any difference."""
+    latest = sum(act.walk.seconds for act in acts if act.walk) + _SHORTEST_S
+    latest += max((act.until for act in acts), default=0) + 1
+    labels = [each for each in labels if each.end > 0 and each.start * TICK <= latest]
     edges, now = sorted(edge * TICK for each in labels for edge in each[1:3]), 0.0
 
     def doing() -> str | None:

@@ -1,19 +1,22 @@
 """Reads a table of readings as numbers, whatever words its sensors use for their states."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dwellsim.core.units import SECOND
 from dwellsim.core.values import state_number
+from dwellsim.export.coded import Coded, coded
+from dwellsim.runs.tables import numpy_numbers
 from dwellsim.study.arrays import Floats
-from dwellsim.world.states import DOOR_STATES, OF_A_PERSON
+from dwellsim.world.states import OF_A_PERSON
 
 DAY_S = 86_400
 
 
 def unix_seconds(times: pa.ChunkedArray) -> Floats:
-    seconds: Floats = times.cast(pa.int64()).to_numpy() / SECOND
+    seconds: Floats = numpy_numbers(times) / SECOND
     return seconds
 
 
@@ -26,20 +29,19 @@ def arrived(readings: pa.Table) -> pa.Table:
 
 def numbers_of(readings: pa.Table) -> Floats:
     """Each reading's value, or else 1 or 0 for its state, or else NaN."""
-    texts = readings["text"].unique()
-    states = pa.array(map(state_number, texts.to_pylist()), pa.float64())
-    said = states.take(pc.index_in(readings["text"], texts))
-    numbers: Floats = pc.coalesce(readings["value"], said).to_numpy()
-    return numbers
+    value, text = numpy_numbers(readings["value"], np.nan), coded(readings["text"])
+    return _numbers(value, text)
 
 
-def motion_numbers(readings: pa.Table) -> Floats:
-    """As `numbers_of`, but for motion sensors: `present` is 1, and a door's states are NaN."""
-    numbers, sensor, text = numbers_of(readings).copy(), readings["sensor"], readings["text"]
-    said = set(text.unique().to_pylist())
-    for word in said & OF_A_PERSON.keys():
-        numbers[pc.is_in(text, pa.array([word])).to_numpy()] = state_number(OF_A_PERSON[word])
-    if "ON" in said and said & set(DOOR_STATES):
-        says_on = pc.is_in(sensor, sensor.filter(pc.equal(text, "ON")).unique())
-        numbers[pc.and_(says_on, pc.is_in(text, pa.array(DOOR_STATES))).to_numpy()] = np.nan
-    return numbers
+def motion_numbers(value: Floats, text: Coded) -> Floats:
+    """As `numbers_of`, but for motion sensors, for which `present` is 1."""
+    of_a_person = _states(OF_A_PERSON.get(word) for word in text.words.to_pylist())[text.codes]
+    return np.where(np.isnan(of_a_person), _numbers(value, text), of_a_person)
+
+
+def _numbers(value: Floats, text: Coded) -> Floats:
+    return np.where(np.isnan(value), _states(text.words.to_pylist())[text.codes], value)
+
+
+def _states(words: Iterable[str | None]) -> Floats:
+    return np.array([state_number(word) for word in words], np.float64)

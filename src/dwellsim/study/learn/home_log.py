@@ -9,7 +9,10 @@ import pyarrow.compute as pc
 
 from dwellsim.core.categories import Category, category_of
 from dwellsim.core.units import SECOND
+from dwellsim.export.coded import coded
+from dwellsim.runs.logs.coded_readings import grouped
 from dwellsim.runs.logs.sensor_types import MOTION
+from dwellsim.runs.tables import numpy_numbers
 from dwellsim.study.arrays import Flags, Floats, Integers
 from dwellsim.study.evidence.labels import LabelledEpisode, episodes_by_agent
 from dwellsim.study.evidence.motion import MotionEvents, MotionPulses
@@ -17,6 +20,7 @@ from dwellsim.study.evidence.readings import DAY_S, numbers_of
 
 _USUAL_PULSE_S = 3.0  # for an ON whose OFF is missing
 _A_USE_S = 1800
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 class HomeLog:
@@ -28,6 +32,11 @@ class HomeLog:
         #: The commonest category of each label.
         self.categories = _categories(activities)
         self.numbers = numbers_of(readings)
+        self._values, sensor = numpy_numbers(readings["value"], np.nan), coded(readings["sensor"])
+        names = sensor.words[:-1].to_pylist()
+        self._events = MotionEvents.of(readings, names)
+        self._rows = _rows_by_name(sensor.codes, names)
+        self._event_rows = _rows_by_name(self._events.sensor, names)
         local = _local_seconds(readings["time"])
         self._midnight = local[0] // DAY_S * DAY_S
         self.first_day = date(1970, 1, 1) + timedelta(seconds=self._midnight)
@@ -48,7 +57,9 @@ class HomeLog:
 
     def pulses(self, names: list[str]) -> MotionPulses:
         """The pulses of these motion sensors whose ON is in the log."""
-        events = MotionEvents.of(self.readings, names)
+        own = [self._event_rows.get(name, _NO_ROWS) for name in dict.fromkeys(names)]
+        events = self._events.take(np.sort(np.concatenate([_NO_ROWS, *own])))
+        events = events.renumbered(names, {name: name for name in names})
         pulses = events._replace(time=self.time[events.row]).pulses()
         off = np.where(pulses.ended, pulses.off, pulses.on + _USUAL_PULSE_S)
         return pulses._replace(off=off).take(pulses.begun)
@@ -83,7 +94,7 @@ class HomeLog:
     def _changes(self, sensor: str) -> Integers:
         """The rows at which a switch, contact, tag or meter becomes active and inactive in turn."""
         rows = self._rows_of(sensor)
-        active, values = self.numbers[rows] == 1, self.readings["value"].take(rows).to_numpy()
+        active, values = self.numbers[rows] == 1, self._values[rows]
         if len(known := values[~np.isnan(values)]):
             high = values > known.min() + (known.max() - known.min()) / 4
             active = np.where(np.isnan(values), active, high)
@@ -104,8 +115,13 @@ class HomeLog:
 
     def _rows_of(self, sensor: str) -> Integers:
         """The sensor's rows that hold a number or a state."""
-        own = pc.equal(self.readings["sensor"], sensor).to_numpy()
-        return np.flatnonzero(own & ~np.isnan(self.numbers))
+        own = self._rows.get(sensor, _NO_ROWS)
+        return np.asarray(own[~np.isnan(self.numbers[own])])
+
+
+def _rows_by_name(codes: Integers, names: list[str]) -> dict[str, Integers]:
+    ends = np.bincount(codes, minlength=len(names)).cumsum()
+    return dict(zip(names, np.split(grouped(codes), ends[:-1]), strict=True))
 
 
 def _categories(activities: pa.Table) -> dict[str, Category]:
