@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from dwellsim.runs.tables import (
     arrow_numbers,
     arrow_texts,
+    combined_keys,
     first_rows,
     numbered,
     numpy_numbers,
@@ -62,9 +63,7 @@ def each_once(words: pa.Array) -> Coded:
 
 def distinct_rows(*columns: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
     """The first row with each combination of these codes, and which of those each row is like."""
-    which = np.zeros(len(columns[0]), np.int32)
-    for codes in columns:
-        which = numbered(arrow_numbers(codes.astype(np.int64) * len(which) + which))
+    which = numbered(arrow_numbers(combined_keys(*columns)))
     return first_rows(which), which
 
 

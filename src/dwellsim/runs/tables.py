@@ -194,6 +194,18 @@ def numbered(column: pa.Array) -> NDArray[np.int32]:
     return numpy_numbers(column.dictionary_encode().indices)
 
 
+def combined_keys(first: NDArray[Any], *others: NDArray[Any]) -> NDArray[np.int64]:
+    """A number for each row, which is the same where all these codes are. Codes are from 0."""
+    keys = first.astype(np.int64)
+    for codes in others:
+        size = int(codes.max(initial=0)) + 1
+        if int(keys.max(initial=0)) * size >= 2**62:
+            keys = numbered(arrow_numbers(keys)).astype(np.int64)
+        keys *= size
+        keys += codes
+    return keys
+
+
 def first_rows(numbers: NDArray[Any]) -> NDArray[np.intp]:
     """Where each number of `numbered` first comes."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))

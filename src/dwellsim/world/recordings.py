@@ -4,6 +4,8 @@ import re
 from datetime import UTC
 from functools import cached_property
 
+import numpy as np
+
 from dwellsim.core.conditions import parse_value
 from dwellsim.core.errors import InputError, SourceLocation, at_option, quoted, unknown
 from dwellsim.core.specs import parse_duration
@@ -132,7 +134,11 @@ class Recording:
         for number, fault in times.faults.items():
             raise InputError.at(SourceLocation(self.file, dated[number].line), fault)
         since = (times.time - round(self.calendar.start.timestamp() * SECOND)).tolist()
-        timed += zip(since, (dated[number] for number in times.rows.tolist()), strict=True)
+        timed += zip(
+            since,
+            (dated[number] for number in np.arange(len(dated))[times.rows].tolist()),
+            strict=True,
+        )
         return sorted(timed, key=lambda pair: pair[0])
 
     def _elapsed(self, cell: str, first: bool) -> int:

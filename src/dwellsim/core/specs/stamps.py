@@ -5,13 +5,14 @@ from array import array
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.core.errors import quoted
+from dwellsim.core.portions import portions
 from dwellsim.core.specs.dates import DATE, read_dates
 from dwellsim.core.specs.moments import on_day
 from dwellsim.core.units import HOUR, MINUTE, SECOND
@@ -134,7 +135,7 @@ class ParsedTimes(NamedTuple):
     """The times of a file's rows, and the faults of rows that have none."""
 
     #: The rows that have a valid time. They are reversed if the file has the newest first.
-    rows: NDArray[np.int64]
+    rows: NDArray[np.int64] | slice
     #: The time of each of those, in Unix microseconds.
     time: NDArray[np.int64]
     #: What is wrong with each of the others.
@@ -168,12 +169,15 @@ class StampParser:
 
     def __init__(self) -> None:
         self.minutes: dict[Minute, int] = {}
-        self.which, self.later, self.seconds = array("i"), array("b"), array("d")
+        self.which, self.later, self._microseconds = array("i"), array("b"), array("q")
+        #: Whether any time is not on the minute.
+        self.has_seconds = False
 
     def add(self, minute: Minute, seconds: float) -> None:
         self.which.append(self._number(minute))
         self.later.append(0)
-        self.seconds.append(seconds)
+        self._microseconds.append(round(seconds * SECOND))
+        self.has_seconds |= bool(seconds)
 
     def add_all(self, column: StampColumn, rows: NDArray[np.intp] | slice = slice(None)) -> None:
         which = column.which[rows]
@@ -182,7 +186,9 @@ class StampParser:
             numbers[each] = self._number(column.minutes[each])
         self.which.frombytes(numbers[which].tobytes())
         self.later.frombytes(column.later[rows].tobytes())
-        self.seconds.frombytes(column.seconds[rows].tobytes())
+        seconds = column.seconds[rows]
+        self._microseconds.frombytes(np.rint(seconds * SECOND).astype(np.int64).tobytes())
+        self.has_seconds |= bool(seconds.any())
 
     def _number(self, minute: Minute) -> int:
         return self.minutes.setdefault(minute, len(self.minutes))
@@ -192,29 +198,35 @@ class StampParser:
         return self.which.index(next(n for minute, n in self.minutes.items() if minute[0] == day))
 
     def times(self, zone: tzinfo, order: str | None = None) -> ParsedTimes:
-        """The times of all rows. Those with no offset are in `zone`. Raises UnclearDate."""
+        """The times of all rows. Those with no offset are in `zone`. Raises UnclearDate.
+
+        It can be called only once, since a long log has no room for a second copy of its times.
+        """
         days = read_dates((minute[0] for minute in self.minutes), order)
-        self._split_odd_hours(partial(_instants, days=days, zone=zone, order=order))
+        instants_of = cache(partial(_instants, days=days, zone=zone, order=order))
+        self._split_odd_hours(instants_of)
         instants, faults = np.zeros((2, len(self.minutes)), np.int64), {}
         for minute, number in self.minutes.items():
             try:
-                instants[:, number] = _instants(minute, days, zone, order)
+                instants[:, number] = instants_of(minute)
             except ValueError as error:
                 faults[number] = str(error)
-        which, seconds = np.asarray(self.which), np.asarray(self.seconds)
-        time = instants[0][which]
-        time += np.asarray(self.later) * np.int16(60)
-        bad = np.isin(np.arange(len(self.minutes)), list(faults))[which]
-        rows: NDArray[np.int64] = np.flatnonzero(~bad)
-        kept = rows if len(rows) < len(which) else slice(None)  # which needs no copies
-        if newest_first(time[kept] + seconds[kept]):
-            kept = rows = rows[::-1]
-        time *= SECOND
-        time += np.rint(seconds * SECOND).astype(np.int64)
-        time, wrong = time[kept], {r: faults[self.which[r]] for r in np.flatnonzero(bad).tolist()}
+        which, later, time = map(np.asarray, (self.which, self.later, self._microseconds))
+        del self._microseconds
+        for part in portions(len(time)):
+            time[part] += (instants[0].take(which[part]) + later[part] * np.int16(60)) * SECOND
+        rows: NDArray[np.int64] | slice = slice(len(time))
+        wrong = {}
+        if faults:
+            bad = np.isin(np.arange(len(self.minutes)), list(faults))[which]
+            wrong = {row: faults[self.which[row]] for row in np.flatnonzero(bad).tolist()}
+            rows = np.flatnonzero(~bad)
+        if newest_first(time[rows]):
+            rows = slice(len(time) - 1, None, -1) if isinstance(rows, slice) else rows[::-1]
+        time, which = time[rows], which[rows]
         local = np.array([not _OFFSET.search(suffix) for *_, suffix in self.minutes], np.bool_)
-        ambiguous = _put_in_sequence(time, (instants[1] - instants[0]) * SECOND, which[kept])
-        return ParsedTimes(rows, time, wrong, local[which[kept]], ambiguous)
+        ambiguous = _put_in_sequence(time, (instants[1] - instants[0]) * SECOND, which)
+        return ParsedTimes(rows, time, wrong, local[which], ambiguous)
 
     def _split_odd_hours(self, instants: Callable[[Minute], tuple[int, int]]) -> None:
         """Give rows their own minute if their hour is not valid, or the clocks change in it."""
@@ -225,7 +237,8 @@ class StampParser:
             return day, f"{clock[:-2]}{count:02}", suffix
 
         is_odd = np.zeros(len(minutes), np.bool_)
-        is_odd[which[later > 0]] = True
+        for part in portions(len(which)):
+            is_odd[which[part][later[part] > 0]] = True
         for number in np.flatnonzero(is_odd).tolist():
             with suppress(ValueError):
                 first, last = instants(minutes[number]), instants(after(number, 59))
@@ -244,9 +257,10 @@ def _instants(
     if day not in days:
         raise ValueError(f"{quoted(day)} is not a date{f' in the order {order}' if order else ''}.")
     moment = on_day(days[day], clock + suffix)
-    early, late = (
-        int(moment.replace(tzinfo=moment.tzinfo or zone, fold=fold).timestamp()) for fold in (0, 1)
-    )
+    if moment.tzinfo:
+        return (int(moment.timestamp()),) * 2
+    early = int(moment.replace(tzinfo=zone).timestamp())
+    late = int(moment.replace(tzinfo=zone, fold=1).timestamp())
     if early > late:
         raise ValueError(f"the clocks skip {moment:%Y-%m-%d %H:%M} in {zone}. Check the time zone.")
     return early, late
@@ -268,12 +282,12 @@ def _put_in_sequence(
     twice = np.flatnonzero((repeats != 0)[which])
     if not len(twice):
         return []
-    shifts = repeats[which]
-    restarts = np.flatnonzero(time[1:] + shifts[1:] < time[:-1] - _RESTART)
+    back = np.flatnonzero(time[1:] < time[:-1])
+    restarts = back[time[back + 1] + repeats[which[back + 1]] < time[back] - _RESTART]
     apart = (np.abs(np.diff(time[twice])) > 2 * HOUR) | (np.diff(restarts.searchsorted(twice)) > 0)
     ambiguous = []
     for night in np.split(twice, np.flatnonzero(apart) + 1):
-        steps, shift = np.diff(time[night]), int(shifts[night[0]])
+        steps, shift = np.diff(time[night]), int(repeats[which[night[0]]])
         if jumps := (steps < -JITTER).sum():
             time[night[steps.argmin() + 1 :]] += shift
             ambiguous += [AmbiguousRows(night, 0)] if jumps > 1 else []

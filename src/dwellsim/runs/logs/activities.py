@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core.categories import UNLABELLED, UNNAMED_RESIDENT
 from dwellsim.core.errors import SourceLocation, quoted
+from dwellsim.core.portions import portions
 from dwellsim.runs.logs.cells import BEGIN, END, RowContent
 from dwellsim.runs.logs.coded_readings import grouped
 from dwellsim.runs.logs.notes import LogNotes
@@ -85,11 +86,15 @@ def activities_from_labels(
 
 
 def deciding_rows(
-    codes: NDArray[np.int32], contents: Sequence[RowContent], people: Sequence[str]
+    codes: NDArray[np.int32],
+    is_wanted: NDArray[np.bool_],
+    contents: Sequence[RowContent],
+    people: Sequence[str],
 ) -> NDArray[np.intp]:
     """The rows that `activities_from_labels` needs: the first and last of each run of like ones.
 
-    `codes` has each row's position in `contents`. Other agents' rows do not end an agent's run.
+    `codes` has each row's position in `contents`. Only those that `is_wanted` marks count.
+    Other agents' rows do not end an agent's run.
     """
     effects: dict[tuple[object, ...], tuple[int, int]] = {}
     agents: dict[str, int] = {}
@@ -99,15 +104,22 @@ def deciding_rows(
         agent = agents.setdefault(own[0], len(agents)) if len(own) == 1 else _SEVERAL
         effects[labels, cause] = len(effects) if len(set(own)) == len(own) else _UNLIKE, agent
     effect_of, agent_of = np.array([effects[e.labels, e.cause] for e in contents], np.int32).T
-    whose = agent_of[codes]
+    found = []
+    for part in portions(len(codes)):
+        rows = np.flatnonzero(is_wanted.take(codes[part])) + part.start
+        found.append(rows[_is_first_or_last(effect_of[codes[rows]], agent_of[codes[rows]])])
+    return np.concatenate(found)
+
+
+def _is_first_or_last(effects: NDArray[np.int32], whose: NDArray[np.int32]) -> NDArray[np.bool_]:
     order, is_shared = grouped(whose), whose == _SEVERAL
     shared = is_shared.cumsum(dtype=np.int32)
-    breaks = np.where(is_shared, np.arange(len(codes), dtype=np.int32) - shared, shared)
-    effect = effect_of[codes[order]]
+    breaks = np.where(is_shared, np.arange(len(whose), dtype=np.int32) - shared, shared)
+    effect = effects[order]
     alike = (np.diff(effect) == 0) & (np.diff(breaks[order]) == 0) & (effect[1:] != _UNLIKE)
-    is_needed = np.ones(len(codes), np.bool_)
+    is_needed = np.ones(len(whose), np.bool_)
     is_needed[order[1:-1]] = ~(alike[1:] & alike[:-1])
-    return np.flatnonzero(is_needed)
+    return is_needed
 
 
 def is_activity(label: str) -> bool:

@@ -115,7 +115,8 @@ def _continuations(files: list[_File], contents: list[RowContent]) -> Iterator[t
 
 def _check_steps(file: _File, zone: ZoneInfo, notes: LogNotes) -> None:
     times, local = file.rows.time, file.rows.local
-    rows = np.flatnonzero(np.diff(times) < -JITTER) + 1
+    rows = np.flatnonzero(times[1:] < times[:-1]) + 1
+    rows = rows[times[rows - 1] - times[rows] > JITTER]
     if len(rows) > max(2, len(times) // 4):  # it is in no order at all
         return
     landings = np.sort(times[rows])

@@ -1,6 +1,7 @@
 """A log's readings, in which what many rows say is held once."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from dwellsim.core.portions import portions
 from dwellsim.messages.rows import NEVER, NOTHING, Labels, Vocabulary
 from dwellsim.runs.logs.cells import RowContent
 from dwellsim.runs.logs.delivery_columns import SEQ
@@ -33,7 +35,10 @@ class CodedReadings:
         return np.array([each.value for each in self.contents], np.float64)
 
     def used_contents(self) -> list[RowContent]:
-        return [self.contents[code] for code in np.flatnonzero(np.bincount(self.code)).tolist()]
+        return [
+            self.contents[code]
+            for code in np.flatnonzero(content_counts(self.code, len(self.contents))).tolist()
+        ]
 
     def table(self, clock: pa.DataType) -> pa.Table:
         columns = {"value": pa.array(self.values, mask=np.isnan(self.values))}
@@ -51,19 +56,43 @@ class CodedReadings:
 
     def seq_names_readings(self) -> bool:
         """Whether the rows with one sensor and seq are at one time, and have a property each."""
-        sensor = distinct_words([each.sensor for each in self.contents]).codes[self.code]
-        seq, order = self.delivery[SEQ], grouped(sensor)
-        same_sensor, steps = np.diff(sensor[order]) == 0, np.diff(seq[order])
-        if (steps[same_sensor] < 0).any():
-            order = np.lexsort((seq, sensor))
-            steps = np.diff(seq[order])
-        goes_on = np.append(False, same_sensor & (steps == 0))
-        shares = goes_on | np.roll(goes_on, -1)
-        rows, reading = order[shares], np.cumsum(~goes_on[shares])
+        sensors = distinct_words([each.sensor for each in self.contents]).codes
         names = distinct_words([each.property for each in self.contents])
-        pairs = np.sort(reading * (len(names.words) + 1) + names.codes[self.code[rows]])
-        is_apart = np.diff(self.time[rows])[np.diff(reading) == 0].any()
-        return bool(seq.min() >= 0 and not is_apart and np.diff(pairs).all())
+        for _, rows in rows_by_group(self.code, sensors):
+            seq = self.delivery[SEQ][rows]
+            if (seq[1:] < seq[:-1]).any():
+                order = seq.argsort(kind="stable")
+                rows, seq = rows[order], seq[order]
+            goes_on = np.append(False, seq[1:] == seq[:-1])
+            shares = goes_on | np.roll(goes_on, -1)
+            rows, reading = rows[shares], np.cumsum(~goes_on[shares])
+            pairs = np.sort(reading * (len(names.words) + 1) + names.codes[self.code[rows]])
+            is_apart = np.diff(self.time[rows])[np.diff(reading) == 0].any()
+            if seq[0] < 0 or is_apart or not np.diff(pairs).all():
+                return False
+        return True
+
+
+def content_counts(code: NDArray[np.int32], contents: int) -> NDArray[np.int64]:
+    """How many rows have each content."""
+    counts = np.zeros(contents, np.int64)
+    for part in portions(len(code)):
+        counts += np.bincount(code[part], minlength=contents)
+    return counts
+
+
+def rows_by_group(
+    code: NDArray[Any], group_of: NDArray[Any]
+) -> Iterator[tuple[int, NDArray[np.int32]]]:
+    """Each group that has rows, and those in order. `group_of` has each code's group, or -1."""
+    found: dict[int, list[NDArray[np.int32]]] = defaultdict(list)
+    for part in portions(len(code)):
+        groups = group_of.take(code[part])
+        rows, counts = (grouped(groups) + part.start).astype(np.int32), np.bincount(groups + 1)
+        ends = counts.cumsum().tolist()
+        for group in np.flatnonzero(counts[1:]).tolist():
+            found[group].append(rows[ends[group] : ends[group + 1]])
+    return ((group, np.concatenate(found.pop(group))) for group in sorted(found))
 
 
 def distinct_words(texts: Sequence[str | None]) -> Labels:

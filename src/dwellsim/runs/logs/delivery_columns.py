@@ -87,6 +87,10 @@ class DeliveryColumns:
         #: The times that differ from their row's own, with the number of each one's row.
         self.stamps = {name: (StampParser(), array("q")) for name in self.clocks}
 
+    @property
+    def has_delays(self) -> bool:
+        return any(rows for _, rows in self.stamps.values())
+
     def begin(self, lines: ShapedLines, first: int, is_plain: NDArray[np.bool_]) -> None:
         """Read the plain lines, from the span `first` on. One that proves not to be is unmarked."""
         rows, size = np.flatnonzero(is_plain), len(is_plain)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core.specs.stamps import Minute, Span, StampColumn, unix_minute
 from dwellsim.runs.logs.lines import LineBlock
-from dwellsim.runs.tables import arrow_numbers, first_rows, numbered, numpy_numbers
+from dwellsim.runs.tables import arrow_numbers, combined_keys, first_rows, numbered, numpy_numbers
 
 _MOST_SHAPES = 100_000
 #: A block is read line by line if over half of its lines, and more than these, have a new shape.
@@ -52,13 +52,15 @@ class ShapedLines(NamedTuple):
         self, spans: Sequence[int], rows: NDArray[np.intp]
     ) -> tuple[list[tuple[str, ...]], NDArray[np.int32]]:
         """The distinct texts of these spans among these lines, and which of them each line has."""
-        which, shape = np.zeros(len(rows), np.int32), self.shape[rows]
-        for span in spans:
-            words = self.words[span][shape].astype(np.int64)
-            own = np.flatnonzero(words < 0)
-            words[own] = -1 - numbered(self.text(span, rows[own]))
-            if words.any():
-                which = numbered(arrow_numbers(words * len(rows) + which))
+        shape, words = self.shape[rows], self.words[list(spans)]
+        keys = combined_keys(*(words + 1))[shape]
+        for span, has_digits in zip(spans, words < 0, strict=True):
+            if has_digits.any():
+                own = slice(None) if has_digits.all() else np.flatnonzero(has_digits[shape])
+                texts = np.zeros(len(rows), np.int32)
+                texts[own] = numbered(self.text(span, rows[own]))
+                keys = combined_keys(keys, texts)
+        which = numbered(arrow_numbers(keys))
         firsts = rows[first_rows(which)]
         return list(zip(*(self.text(n, firsts).to_pylist() for n in spans), strict=True)), which
 

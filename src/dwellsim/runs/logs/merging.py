@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, counted, quoted
+from dwellsim.core.portions import portions
 from dwellsim.core.specs import LONGEST
 from dwellsim.core.units import DAY
 from dwellsim.core.values import state_number
@@ -21,7 +22,7 @@ from dwellsim.runs.logs.activities import (
     is_activity,
 )
 from dwellsim.runs.logs.cells import DURING, RowContent
-from dwellsim.runs.logs.coded_readings import CodedReadings, grouped
+from dwellsim.runs.logs.coded_readings import CodedReadings, content_counts, rows_by_group
 from dwellsim.runs.logs.delivery_columns import DEFAULTS, SEQ
 from dwellsim.runs.logs.facts import SensorFacts
 from dwellsim.runs.logs.label_owners import label_owners
@@ -57,13 +58,18 @@ class MergedRows:
     ) -> None:
         self.paths, self.contents, self.notes = paths, contents, notes
         sizes = [len(part.time) for part in parts]
-        self.file = np.repeat(np.arange(len(parts), dtype=np.int32), sizes)
+        self.file = np.repeat(np.arange(len(parts), dtype=np.min_scalar_type(-len(parts))), sizes)
         self.time = _joined([part.time for part in parts])
         self.code = _joined([part.content for part in parts])
         self.line = _joined([part.line for part in parts])
         self.delivery = {
             name: _joined(
-                [part.delivery.get(name, np.full(len(part.time), default)) for part in parts]
+                [
+                    part.delivery[name]
+                    if name in part.delivery
+                    else np.full(len(part.time), default)
+                    for part in parts
+                ]
             )
             for name, default in DEFAULTS.items()
             if any(name in part.delivery for part in parts)
@@ -72,7 +78,7 @@ class MergedRows:
             self._keep(self.time.argsort(kind="stable"))
         self.reported: dict[str, ReportedValues] = defaultdict(ReportedValues)
         #: The contents that rows have, from the one that comes most often.
-        counts = np.bincount(self.code)
+        counts = content_counts(self.code, len(contents))
         self.used: list[int] = np.argsort(-counts, kind="stable")[: (counts > 0).sum()].tolist()
 
     def _keep(self, rows: NDArray[np.intp]) -> None:
@@ -85,14 +91,16 @@ class MergedRows:
         return SourceLocation(str(self.paths[self.file[row]]), int(self.line[row]))
 
     def check_times(self) -> None:
-        steps = np.diff(self.time)
         if self.time[-1] - self.time[0] >= LONGEST:
-            row = int(steps.argmax())
+            row = int(np.diff(self.time).argmax())
             message = f"with {self.place(row)}, this spans over the limit of {limits.YEARS} years."
             raise InputError.at(self.place(row + 1), f"{message} Is one of the dates wrong?")
-        for row in np.flatnonzero(steps > DAY).tolist():
-            message = f"this comes {steps[row] / DAY:,.1f} days after {self.place(row)}."
-            self.notes.add(SILENCES, self.place(row + 1), message)
+        for part in portions(len(self.time)):
+            steps = np.diff(self.time[part.start : part.stop + 1])
+            for step in np.flatnonzero(steps > DAY).tolist():
+                row = part.start + step
+                message = f"this comes {steps[step] / DAY:,.1f} days after {self.place(row)}."
+                self.notes.add(SILENCES, self.place(row + 1), message)
 
     def names(self) -> list[str]:
         """The names of the sensors that have a row."""
@@ -172,16 +180,15 @@ class MergedRows:
 
     def _switchings(
         self, names: list[str]
-    ) -> Iterator[tuple[str, NDArray[np.intp], NDArray[np.bool_]]]:
+    ) -> Iterator[tuple[str, NDArray[np.int32], NDArray[np.bool_]]]:
         """For each of these sensors: the rows of its ONs and OFFs, and which are the ONs."""
+        if not names:
+            return
         numbers = {name: number for number, name in enumerate(names)}
         state = np.array([_state(each) for each in self.contents], np.float64)
         sensor = np.array([numbers.get(each.sensor, -1) for each in self.contents], np.int32)
-        rows = np.flatnonzero(((sensor >= 0) & ~np.isnan(state))[self.code])
-        rows = rows[grouped(sensor[self.code[rows]])]
-        for own in np.split(rows, np.flatnonzero(np.diff(sensor[self.code[rows]])) + 1):
-            if len(own):
-                yield names[sensor[self.code[own[0]]]], own, state[self.code[own]] == 1
+        for number, rows in rows_by_group(self.code, np.where(np.isnan(state), -1, sensor)):
+            yield names[number], rows, (state == 1)[self.code[rows]]
 
     def respell_presence(self, sensors: dict[str, str]) -> None:
         for code, each in enumerate(self.contents):
@@ -211,7 +218,7 @@ class MergedRows:
     def activities(self, people: Sequence[str]) -> tuple[list[LabelledActivity], list[str]]:
         """The activities that the rows' labels give, and a sentence on what became of those."""
         found = self._activities(people)
-        counts = np.bincount(self.code, minlength=len(self.contents))
+        counts = content_counts(self.code, len(self.contents))
         labelled = counts[[bool(each.labels) for each in self.contents]].sum()
         named = counts[
             [any(is_activity(a) for a, _ in each.labels) for each in self.contents]
@@ -231,13 +238,10 @@ class MergedRows:
             return activities_from_marks(marked, people, self.notes)
         # A thermometer's row has no label, and ends nothing.
         caused = any(each.cause for each in self.contents)
-        rows = self._rows(
-            [
-                bool(c.labels or (c.cause if caused else not is_missing(c.text)))
-                for c in self.contents
-            ]
-        )
-        rows = rows[deciding_rows(self.code[rows], self.contents, people)]
+        wanted = [
+            bool(c.labels or (c.cause if caused else not is_missing(c.text))) for c in self.contents
+        ]
+        rows = deciding_rows(self.code, np.array(wanted), self.contents, people)
         contents = map(self.contents.__getitem__, self.code[rows].tolist())
         return activities_from_labels(zip(self.time[rows].tolist(), contents, strict=True), people)
 
@@ -246,7 +250,7 @@ class MergedRows:
         wanted = [
             c.sensor in sensors and (not only_active or _state(c) == 1) for c in self.contents
         ]
-        return self.time[self._rows(wanted)]
+        return self.time[np.array(wanted)[self.code]]
 
     def _rows(self, wanted: list[bool]) -> NDArray[np.int64]:
         return np.flatnonzero(np.array(wanted)[self.code])

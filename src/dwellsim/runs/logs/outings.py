@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,12 +53,17 @@ def empty_spells(
     return start[is_empty], end[is_empty]
 
 
+@lru_cache(4_096)
+def _may_be_elsewhere(label: str) -> bool:
+    return category_of(label) == "work" or "exercise" in words_of(label)
+
+
 def is_done_elsewhere(
     activity: LabelledActivity, spells: tuple[NDArray[np.int64], NDArray[np.int64]]
 ) -> bool:
     """Whether it is work, school or exercise, and mostly made up of these `empty_spells`."""
     label, (starts, ends) = activity.activity, spells
-    if category_of(label) != "work" and "exercise" not in words_of(label):
+    if not _may_be_elsewhere(label):
         return False
     within = slice(starts.searchsorted(activity.start), ends.searchsorted(activity.end, "right"))
     return bool(2 * (ends[within] - starts[within]).sum() > activity.end - activity.start)

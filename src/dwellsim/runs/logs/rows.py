@@ -84,10 +84,10 @@ class LogReader:
         times = self.times(stamps, line_of, file)
         for row, fault in times.faults.items():
             self._note_unreadable(file, line_of[row], fault)
-        if not len(times.rows):
+        if not len(times.time):
             raise self._no_rows(file)
         codes = np.asarray(found.content_of)[times.rows]
-        if not np.asarray(stamps.seconds).any():
+        if not stamps.has_seconds:
             self._note_rounding(codes, SourceLocation(file, line_of[0]))
         if all(each.text is None and each.value != each.value for each in self.contents[first:]):
             raise InputError.at(SourceLocation(file, line_of[0]), f"no row has a value. {FORM}")
@@ -119,7 +119,8 @@ class LogReader:
         self, deliveries: DeliveryColumns, times: ParsedTimes, lines: Sequence[int], file: str
     ) -> dict[str, NDArray[np.int64]]:
         time = np.zeros(len(lines), np.int64)
-        time[times.rows] = times.time
+        if deliveries.has_delays:
+            time[times.rows] = times.time
         try:
             columns, faults = deliveries.columns(time, self.zone, self.date_order)
         except UnclearDate as error:

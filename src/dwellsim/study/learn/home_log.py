@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from dwellsim.core.categories import Category, category_of
 from dwellsim.core.units import SECOND
 from dwellsim.export.coded import coded
-from dwellsim.runs.logs.coded_readings import grouped
+from dwellsim.runs.logs.coded_readings import rows_by_group
 from dwellsim.runs.logs.sensor_types import MOTION
 from dwellsim.runs.tables import numpy_numbers
 from dwellsim.study.arrays import Flags, Floats, Integers
@@ -120,8 +120,8 @@ class HomeLog:
 
 
 def _rows_by_name(codes: Integers, names: list[str]) -> dict[str, Integers]:
-    ends = np.bincount(codes, minlength=len(names)).cumsum()
-    return dict(zip(names, np.split(grouped(codes), ends[:-1]), strict=True))
+    groups = rows_by_group(codes, np.arange(len(names)))
+    return {names[number]: rows.astype(np.int64) for number, rows in groups}
 
 
 def _categories(activities: pa.Table) -> dict[str, Category]:
