@@ -134,11 +134,8 @@ class Recording:
         for number, fault in times.faults.items():
             raise InputError.at(SourceLocation(self.file, dated[number].line), fault)
         since = (times.time - round(self.calendar.start.timestamp() * SECOND)).tolist()
-        timed += zip(
-            since,
-            (dated[number] for number in np.arange(len(dated))[times.rows].tolist()),
-            strict=True,
-        )
+        numbers = np.arange(len(dated))[times.rows].tolist()
+        timed += zip(since, (dated[number] for number in numbers), strict=True)
         return sorted(timed, key=lambda pair: pair[0])
 
     def _elapsed(self, cell: str, first: bool) -> int:

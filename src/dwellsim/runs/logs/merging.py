@@ -250,7 +250,7 @@ class MergedRows:
         wanted = [
             c.sensor in sensors and (not only_active or _state(c) == 1) for c in self.contents
         ]
-        return self.time[np.array(wanted)[self.code]]
+        return np.asarray(self.time[np.array(wanted)[self.code]])
 
     def _rows(self, wanted: list[bool]) -> NDArray[np.int64]:
         return np.flatnonzero(np.array(wanted)[self.code])

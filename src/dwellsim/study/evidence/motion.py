@@ -153,8 +153,8 @@ def _events(
         for column, part in zip(columns, own, strict=True):
             column.append(part)
         first += len(time)
-    time, hour, sensor, on, row, of_a_door = (np.concatenate(columns.pop(0)) for _ in kinds)
-    events = MotionEvents(time, hour, sensor, on, row, names, start, end)
+    seconds, hour, sensor, on, row, of_a_door = (np.concatenate(columns.pop(0)) for _ in kinds)
+    events = MotionEvents(seconds, hour, sensor, on, row, names, start, end)
     is_others = of_a_door & says_on[sensor]
     return events.take(~is_others) if is_others.any() else events
 
