@@ -1,4 +1,4 @@
-"""Corpora: what a home costs, and how a query and the report fare with 2,000 of them."""
+"""Corpora: what homes cost on one core and on two, and how queries and the report fare."""
 
 import json
 import os
@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.processes import measure, warm
-from benchmarks.table import Row, at_most
+from benchmarks.table import Row, at_least, at_most
+from benchmarks.yardstick import yardstick
 
 MADE, MANY = 100, 2_000
 BY_ROOM = "SELECT room_kind, count(*) FROM readings JOIN sensors USING (home, sensor) GROUP BY ALL"
@@ -15,6 +16,7 @@ BY_ROOM = "SELECT room_kind, count(*) FROM readings JOIN sensors USING (home, se
 
 def rows():
     warm("apartment")
+    yield from thousand_homes()
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "corpus")
         cost = measure("homes", "--count", MADE, "--residents", 1, "--for", "14d", "--out", corpus)
@@ -43,6 +45,29 @@ def rows():
         page = (corpus / "report.html").stat().st_size / 1e6
         ours = f"{cost.cpu_seconds:.1f} CPU s, a page of {page:.1f} MB"
         yield Row("Their report", ours, at_most(600, cost.megabytes, "MB"))
+
+
+def thousand_homes():
+    def cost_of(count, workers):
+        return measure("homes", "--count", count, "--for", "7d", "--workers", workers, "--out", "c")
+
+    cost_of(20, 1)  # between them, these homes need all the compiled loops
+    tenth, alone, shared = cost_of(100, 1), cost_of(1_000, 1), cost_of(1_000, 2)
+    yield Row(
+        "`homes`, 1,000 for a week each",
+        f"{alone.cpu_seconds:.0f} CPU s, {alone.megabytes:.0f} MB",
+        at_most(150, alone.cpu_seconds / yardstick(), "yardsticks"),
+    )
+    yield Row(
+        "The same on two cores",
+        f"{shared.seconds:.0f} s, against {alone.seconds:.0f} s on one",
+        at_least(1.8, alone.seconds / shared.seconds, "times as fast"),
+    )
+    yield Row(
+        "1,000 homes against 100",
+        f"100 take {tenth.cpu_seconds:.1f} CPU s, {tenth.megabytes:.0f} MB",
+        at_most(12, alone.cpu_seconds / tenth.cpu_seconds, "times the time"),
+    )
 
 
 def repeat_homes(corpus):

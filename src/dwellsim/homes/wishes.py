@@ -1,6 +1,7 @@
 """Reads what a user asked of a home, and refuses what cannot be."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from dwellsim.core.errors import InputError, counted, quoted, unknown
@@ -53,13 +54,15 @@ def check_options(options: HomeOptions) -> HomeWishes:
             Option.RESIDENTS,
             f"a household {quoted(words[0])} has {number}, not {options.residents}.",
         )
-    bedrooms = {
-        each: draw_household(*each, HomeDraws(0, "household")).fewest_bedrooms()
-        for each in households
-    }
+    bedrooms = {each: _usual_bedrooms(*each) for each in households}
     _check_fit(size, min(bedrooms.values()), options)
     fitting = {each: share for each, share in households.items() if size.types_for(bedrooms[each])}
     return HomeWishes(size, [], fitting)
+
+
+@cache
+def _usual_bedrooms(kind: str, residents: int) -> int:
+    return draw_household(kind, residents, HomeDraws(0, "household")).fewest_bedrooms()
 
 
 def _size(given: str | float | None) -> SizeWish:

@@ -99,6 +99,7 @@ def to_rows(
     names: dict[str, int] = {}
     codes: dict[str, int] = {}
     words: list[str] = []
+    has_own_times = any(b.reported is not None and b.reported is not b.time for b in batches)
     start = 0
     for batch in batches:
         properties, count = sensors[batch.sensor].sensor.properties, len(batch.time)
@@ -112,7 +113,8 @@ def to_rows(
             for offset, prop in enumerate(properties):
                 rows = slice(start + offset, stop, len(properties))
                 time[rows], number[rows], cause[rows] = batch.time, numbers, batch.cause
-                reported[rows] = batch.time if batch.reported is None else batch.reported
+                if has_own_times:
+                    reported[rows] = batch.time if batch.reported is None else batch.reported
                 name[rows] = names.setdefault(prop, len(names))
                 value[rows], text[rows] = _split(batch.values[prop], words)
         start = stop
@@ -143,7 +145,7 @@ def to_rows(
             "value": value[order],
             "text": Labels(text[order], words),
             "cause": Labels(cause[order], [*agents, "false_trigger"]),
-            "reported": reported[order],
+            "reported": reported[order] if has_own_times else time,
             "received": time,
         },
     )

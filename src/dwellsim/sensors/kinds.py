@@ -1,6 +1,7 @@
 """The base class of all sensors, and the three families of sensor that are not gauges."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypedDict
 
 from numpy.typing import NDArray
@@ -111,6 +112,7 @@ class Sensor(Placed):
         return self
 
     @classmethod
+    @cache
     def type_name(cls) -> str:
         """Its `type` in a scenario: FloorSensorGlobal is floor_global."""
         return "_".join(word for word in words_of(cls.__name__) if word != "sensor") or cls.__name__

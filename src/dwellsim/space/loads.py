@@ -235,6 +235,8 @@ def _enter(tables: _LoadTables, use: Any, number: int, time: int) -> None:
 def _factor(use: Any, spread: float) -> float:
     """The next draw of a use: log-normal, with a mean of 1."""
     use["count"] += 1
+    if not spread:
+        return 1.0
     deviations = min(max(normal(use["key"], use["count"]), -_MOST_DEVIATIONS), _MOST_DEVIATIONS)
     return math.exp(spread * deviations - spread**2 / 2)
 
