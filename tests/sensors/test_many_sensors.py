@@ -2,10 +2,12 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import dwellsim
 from dwellsim.sensors import neighbourhoods, polling
+from dwellsim.sensors.batches import time_order
 from tests.homes import same_tables, write
 
 ROOMS = 8
@@ -84,3 +86,18 @@ def test_gauges_that_are_polled_together_give_the_same_readings(monkeypatch):
     monkeypatch.setattr(polling, "_FEWEST", 1_000)
     assert together.summary["rows"]["readings"] > 300
     assert same_tables(dwellsim.run(scenario, out="apart"), together)
+
+
+def test_a_few_gauges_give_the_same_readings_once_they_are_polled_together(monkeypatch):
+    scenario = dwellsim.load(corridor_of_rooms(of_air))
+    monkeypatch.setattr(polling, "_FEWEST", 1_000)
+    apart = dwellsim.run(scenario, out="apart")
+    monkeypatch.setattr(polling, "_LONG_RUN", 120_000_000)
+    assert same_tables(dwellsim.run(scenario, out="together"), apart)
+
+
+@pytest.mark.parametrize("count", [0, 50, 3_000])
+def test_events_are_ordered_as_python_sorts_their_tuples(count):
+    columns = np.random.default_rng(count).integers(0, [[count + 1], [2], [3]], (3, count))
+    rows = columns.T.tolist()
+    assert time_order(*columns).tolist() == sorted(range(count), key=rows.__getitem__)

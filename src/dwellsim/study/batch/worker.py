@@ -7,7 +7,7 @@ import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -95,8 +95,16 @@ def prepare(setup: WorkerSetup, scratch: Path) -> None:
     """Set this worker up, in a folder of its own."""
     global _worker
     _worker = resolve_name(setup.MAKER)(setup, Path(tempfile.mkdtemp(dir=scratch)))
-    gc.freeze()  # what has been imported stays, so the collector need not look at it again
 
 
 def attempt(job: BatchJob, out: Path) -> RunOutcome:
-    return _worker.attempt(job, out)
+    outcome = _worker.attempt(job, out)
+    _freeze_objects()
+    return outcome
+
+
+@cache
+def _freeze_objects() -> None:
+    """What the first run has imported and loaded stays, so the collector need not look at it."""
+    gc.collect()
+    gc.freeze()
