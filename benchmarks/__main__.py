@@ -14,6 +14,7 @@ from benchmarks.yardstick import yardstick
 
 PARTS = (
     "first_runs",
+    "start_up",
     "homes",
     "live_run",
     "care_home",

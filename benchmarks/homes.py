@@ -11,14 +11,12 @@ from benchmarks.yardstick import yardstick
 
 
 def rows():
-    warm("starter")
     warm("apartment")
     unit = yardstick()
     cost = measure("--help", tries=5)
     yield Row("`--help`", str(cost), at_most(0.5, cost.seconds / unit, "yardsticks"))
-    for example in ("starter", "apartment"):
-        cost = measure("run", example, tries=3)
-        yield Row(f"`run {example}`", str(cost), untargeted(cost.seconds / unit, "yardsticks"))
+    cost = measure("run", "apartment", tries=3)
+    yield Row("`run apartment`", str(cost), untargeted(cost.seconds / unit, "yardsticks"))
     year = measure("run", "apartment", "--for", "365d", "--json")
     ours = f"{year.seconds:.1f} s, {year.summary['readings']:,} readings"
     yield Row("`apartment`, a year", ours, at_most(30, year.seconds / unit, "yardsticks"))

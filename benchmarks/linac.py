@@ -38,6 +38,11 @@ def rows():
     alone = (ten.seconds - once.seconds) / 10
     ratio = at_least(10, YARDSTICKS * unit / alone, "times as fast")
     yield Row("30 days, start-up aside", f"{alone:.2f} s", ratio, peer)
-    written = cost(f"agent(Agent1){{{body * 1_950}}}", 1)
+    written, longer = (
+        cost(f"agent(Agent1){{{body * times}}}", tries)
+        for times, tries in ((1_950, 3), (19_500, 1))
+    )
     score = at_most(2, written.cpu_seconds / unit, "yardsticks")
     yield Row("30 days, written out", str(written), score, peer)
+    growth = at_most(12, longer.cpu_seconds / written.cpu_seconds, "times")
+    yield Row("300 days, written out", str(longer), growth)

@@ -16,6 +16,7 @@ from dwellsim.climate.weather import DaylightAndRain, Weather
 from dwellsim.climate.weather_file import WeatherFile
 from dwellsim.core.errors import InputError, quoted
 from dwellsim.core.specs import Spec
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.units import DAY
 from dwellsim.messages import topics
 from dwellsim.messages.rows import Rows
@@ -34,7 +35,9 @@ _HOME_PEOPLE, _HOME_ROOMS, _SHORT = 10, 20, 7 * DAY
 class ClimateSections(Spec):
     """The climate's part of a scenario."""
 
-    climate: ClimateSpec = Field(default_factory=ClimateSpec, description="Weather and indoor air.")
+    climate: Deferred[ClimateSpec] = Field(
+        default_factory=ClimateSpec, description="Weather and indoor air."
+    )
 
 
 class ClimateForms(LayerForms):

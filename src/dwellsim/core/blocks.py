@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class PageBlock(BaseModel):
     """A block of a report: a title and a paragraph. With no title, it continues the last block."""
 
-    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True, defer_build=True)
 
     title: str = ""
     about: str = ""

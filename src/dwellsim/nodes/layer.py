@@ -13,7 +13,7 @@ from pydantic import Field
 
 from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
-from dwellsim.core.specs.deferred import deferred_spec
+from dwellsim.core.specs.deferred import Deferred, deferred_spec
 from dwellsim.messages import topics
 from dwellsim.messages.air import Switches
 from dwellsim.messages.movement import TileEntries
@@ -52,7 +52,9 @@ class NodesSections(Spec):
     nodes: Annotated[dict[Name, NodeSpec], Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
         {}, max_length=limits.NODES, description="Nodes by name."
     )
-    mqtt: MqttSpec = Field(default_factory=MqttSpec, description="Topics, payloads and messages.")
+    mqtt: Deferred[MqttSpec] = Field(
+        default_factory=MqttSpec, description="Topics, payloads and messages."
+    )
     expect: dict[Name, ExpectationSpec] = Field(
         {}, max_length=1_000, description="What must happen, by name. A miss fails the run."
     )

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from dwellsim.core import limits
 from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.specs.durations import Period
 from dwellsim.core.specs.episodes import When
 from dwellsim.nodes.payload_words import Word
@@ -119,7 +120,7 @@ class MqttSpec(Spec):
         validate_default=True,
         description="The mean time that each of the simulated broker's buffers takes for a packet.",
     )
-    send: list[ScheduledMessage] = Field(
+    send: list[Deferred[ScheduledMessage]] = Field(
         [], max_length=limits.ENTITIES, description="Messages at set times, such as commands."
     )
     outside: list[Name] = Field(

@@ -11,6 +11,7 @@ from pydantic import Field
 from dwellsim.core import limits
 from dwellsim.core.errors import KeyPath
 from dwellsim.core.specs import Name, Spec
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.units import HOUR, SECOND
 from dwellsim.messages import topics
 from dwellsim.messages.home import DANGER
@@ -60,13 +61,13 @@ _MOST_LISTED = 12  # people whose furniture `check` lists
 class PeopleSections(Spec):
     """The residents' part of a scenario."""
 
-    routines: Annotated[dict[Name, RoutineSpec], Section.REFERRED_TO] = Field(
+    routines: Annotated[dict[Name, Deferred[RoutineSpec]], Section.REFERRED_TO] = Field(
         {}, max_length=1_000, description="Routines by name."
     )
     people: Annotated[dict[Name, PersonSpec], Section.REFERRED_TO, Section.NEEDS_PLAN] = Field(
         {}, max_length=limits.ENTITIES, description="People by name."
     )
-    together: Annotated[dict[Name, JointSpec], Section.NEEDS_PLAN] = Field(
+    together: Annotated[dict[Name, Deferred[JointSpec]], Section.NEEDS_PLAN] = Field(
         {}, max_length=1_000, description="Activities that several people share, by name."
     )
     script: Annotated[str | None, Section.REFERRED_TO] = Field(
@@ -74,8 +75,8 @@ class PeopleSections(Spec):
         description="A script for everyone, with agent blocks and shared macros: a file name, or "
         "the AIL itself.",
     )
-    things: Annotated[dict[Name, ItemSpec], Section.REFERRED_TO, Section.NEEDS_PLAN] = Field(
-        {}, max_length=limits.PLAN_PARTS, description="What people carry about, by name."
+    things: Annotated[dict[Name, Deferred[ItemSpec]], Section.REFERRED_TO, Section.NEEDS_PLAN] = (
+        Field({}, max_length=limits.PLAN_PARTS, description="What people carry about, by name.")
     )
 
 

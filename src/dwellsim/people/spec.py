@@ -8,6 +8,7 @@ from dwellsim.core import limits
 from dwellsim.core.categories import Category
 from dwellsim.core.specs import Duration, Name, Spec
 from dwellsim.core.specs.calendar import WEEKDAYS, Clock, Weekday
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.specs.episodes import Episodic, When
 from dwellsim.core.units import DAY, HOUR
 from dwellsim.space.places import NameOrPoint
@@ -146,7 +147,9 @@ class RoutineSpec(Spec):
     between: Name | None = Field(
         None, description="The macro and label for all time between activities. By default, relax."
     )
-    activities: dict[Name, Habit] = Field({}, max_length=200, description="Activities by name.")
+    activities: dict[Name, Deferred[Habit]] = Field(
+        {}, max_length=200, description="Activities by name."
+    )
     without: list[Name] = Field([], description="Activities of `like` to leave out.")
     cycle: int | None = Field(
         None, ge=1, le=52, description="The number of weeks after which it repeats, as a rota does."
@@ -276,7 +279,7 @@ class PersonSpec(RelocationSpec):
     floor: Floor = 0
     script: str | None = Field(None, description="An AIL file beside the scenario, or AIL itself.")
     routine: Name | None = Field(None, description="A persona, or one of `routines`.")
-    traits: TraitsSpec | None = Field(None, description="Their lasting habits.")
+    traits: Deferred[TraitsSpec] | None = Field(None, description="Their lasting habits.")
     role: HouseholdRole | None = Field(
         None, description="What they are in the building. By default, that of their persona."
     )
@@ -288,12 +291,18 @@ class PersonSpec(RelocationSpec):
         description="People of one household share dinner and the care of children. By default, "
         "residents who use the same stove are one.",
     )
-    ill: list[Spell] = Field([], max_length=1_000, description="The days on which they are ill.")
-    away: list[Spell] = Field([], max_length=1_000, description="The days on which they travel.")
-    anomalies: list[Anomaly] = Field([], max_length=1_000, description="Rare events.")
-    drift: list[Drift] = Field([], max_length=100, description="Changes of routine, in order.")
+    ill: list[Deferred[Spell]] = Field(
+        [], max_length=1_000, description="The days on which they are ill."
+    )
+    away: list[Deferred[Spell]] = Field(
+        [], max_length=1_000, description="The days on which they travel."
+    )
+    anomalies: list[Deferred[Anomaly]] = Field([], max_length=1_000, description="Rare events.")
+    drift: list[Deferred[Drift]] = Field(
+        [], max_length=100, description="Changes of routine, in order."
+    )
     joins: When | None = Field(None, description="When they turn up; by default, at the start.")
-    members: dict[Name, RelocationSpec] = Field(
+    members: dict[Name, Deferred[RelocationSpec]] = Field(
         {},
         max_length=limits.ENTITIES,
         description="Those of a group who are moved or removed, by name.",

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dwellsim.core import limits
 from dwellsim.core.specs import Name, Spec
-from dwellsim.core.specs.deferred import deferred_spec
+from dwellsim.core.specs.deferred import Deferred, deferred_spec
 from dwellsim.lorawan.spec import LorawanSpec
 from dwellsim.messages.radio import Propagation
 from dwellsim.world.sections import Section
@@ -57,10 +57,10 @@ class RadioSections(Spec):
     radios: Annotated[dict[Name, RadioSpec], Section.REFERRED_TO, Section.STANDS_ALONE] = Field(
         {}, max_length=limits.RADIOS, description="Radios and wires by name."
     )
-    propagation: Annotated[PropagationSpec, Section.OF_PLAN] = Field(
+    propagation: Annotated[Deferred[PropagationSpec], Section.OF_PLAN] = Field(
         default_factory=PropagationSpec, description="How radio signals weaken."
     )
-    lorawan: LorawanSpec = Field(
+    lorawan: Deferred[LorawanSpec] = Field(
         default_factory=LorawanSpec, description="The network of the radios of the type `lorawan`."
     )
     drones: Annotated[dict[Name, DroneSpec], Section.REFERRED_TO] = Field(

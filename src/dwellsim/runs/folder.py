@@ -12,7 +12,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from dwellsim.core.errors import RunError, unknown
 from dwellsim.core.system import when_not_in_use
@@ -89,6 +88,8 @@ class Run:
         return bool(self.parts(table)) or table in self.going_on
 
     def table(self, name: str) -> pa.Table:
+        import pyarrow.parquet as pq  # slow to load, and `check` needs none of it
+
         tables = []
         for part in self.parts(name):
             with reading_part(part):

@@ -17,7 +17,7 @@ from dwellsim.scenario.dicts import DICT_FILE
 from dwellsim.scenario.finding import is_stored
 
 
-class Origin(BaseModel):
+class Origin(BaseModel, defer_build=True):
     """The scenario that a run came from: `origin` in run.json.
 
     If it has no `example` and no `file`, only the run's name says which scenario that was.

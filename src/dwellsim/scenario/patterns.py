@@ -11,6 +11,7 @@ from dwellsim.core.conditions import Tests, ValueTest, check_sensor_test
 from dwellsim.core.errors import KeyPath, Problems, quoted
 from dwellsim.core.specs import Duration, Name, Spec, format_duration
 from dwellsim.core.specs.base import Names, listed
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.units import SECOND
 from dwellsim.space import Tiles
 from dwellsim.space.places import Places
@@ -144,7 +145,7 @@ class ForecastTarget(NamedTuple):
 class ForecastSections(Spec):
     """The forecasts' part of a scenario."""
 
-    forecast: ForecastSpec | None = Field(None, description="What a forecast looks for.")
+    forecast: Deferred[ForecastSpec] | None = Field(None, description="What a forecast looks for.")
 
 
 class ForecastForms(LayerForms):

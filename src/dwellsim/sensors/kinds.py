@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from dwellsim.core.specs import Name
 from dwellsim.core.specs.base import Names, words_of
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.specs.durations import PERIOD_CHECK, Duration, Period
 from dwellsim.core.specs.episodes import Installed
 from dwellsim.messages.home import SensorInfo
@@ -91,7 +92,9 @@ class Sensor(Placed):
         "device share a radio, and in Zigbee2MQTT's dialect they report in one message.",
     )
     walkable: bool = Field(True, description="Whether people may walk through it.")
-    faults: list[SensorFault] = Field([], max_length=1_000, description="What goes wrong with it.")
+    faults: list[Deferred[SensorFault]] = Field(
+        [], max_length=1_000, description="What goes wrong with it."
+    )
     installed: Installed = None
 
     @classmethod

@@ -8,6 +8,7 @@ from dwellsim.core import limits
 from dwellsim.core.errors import unknown
 from dwellsim.core.specs import Name, Spec
 from dwellsim.core.specs.base import Names, listed
+from dwellsim.core.specs.deferred import Deferred
 
 Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
 Length = Annotated[float, Field(ge=0.001, le=100_000)]
@@ -89,7 +90,8 @@ class Placed(AreaSpec):
     floor: Floor = 0
     walkable: bool = Field(False, description="Whether people may walk through it.")
     interact: (
-        Annotated[Literal["around", "top"] | AreaSpec, WrapValidator(_word_or_area)] | None
+        Annotated[Literal["around", "top"] | Deferred[AreaSpec], WrapValidator(_word_or_area)]
+        | None
     ) = Field(
         None,
         description="Where people stand to use it: `around` it, on `top` of it, or in an area "
@@ -268,11 +270,13 @@ class PlanSpec(Spec):
     walls: Annotated[list[WallSpec], _FEW] = Field([], description="Further walls.")
     doors: Annotated[dict[Name, DoorSpec], _FEW] = Field({}, description="Doors by name.")
     windows: Annotated[dict[Name, WindowSpec], _FEW] = Field({}, description="Windows by name.")
-    stairs: Annotated[dict[Name, StairsSpec], _FEW] = Field({}, description="Stairs by name.")
+    stairs: Annotated[dict[Name, Deferred[StairsSpec]], _FEW] = Field(
+        {}, description="Stairs by name."
+    )
     objects: dict[Name, ObjectSpec] = Field(
         {}, max_length=limits.ENTITIES, description="Objects by name."
     )
-    pictures: Annotated[dict[Name, PictureSpec], _FEW] = Field(
+    pictures: Annotated[dict[Name, Deferred[PictureSpec]], _FEW] = Field(
         {}, exclude=True, description="Pictures to trace over, by name."
     )
 

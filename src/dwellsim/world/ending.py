@@ -13,6 +13,7 @@ from dwellsim.core.conditions import SensorTest, Tests, check_sensor_test
 from dwellsim.core.errors import quoted, unknown
 from dwellsim.core.specs import Spec
 from dwellsim.core.specs.base import Names
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import Atomic
 from dwellsim.messages import topics
@@ -107,7 +108,9 @@ class EndConditions(NamedTuple):
 class EndingSections(Spec):
     """The end conditions' part of a scenario."""
 
-    until: UntilSpec | None = Field(None, description="What ends the run before its duration.")
+    until: Deferred[UntilSpec] | None = Field(
+        None, description="What ends the run before its duration."
+    )
 
 
 class EndingForms(LayerForms):

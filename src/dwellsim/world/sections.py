@@ -16,6 +16,7 @@ from pydantic import (
 
 from dwellsim.core import limits
 from dwellsim.core.specs import Duration, Name, Spec
+from dwellsim.core.specs.deferred import Deferred
 from dwellsim.core.specs.moments import check_timezone, format_moment, localise, parse_moment
 from dwellsim.space import PlanSpec
 from dwellsim.space.actuators import ActuatorSpec
@@ -62,7 +63,7 @@ class CommonSections(Spec):
     plan: Annotated[PlanSpec, Section.REFERRED_TO] = Field(
         default_factory=PlanSpec, description="The building."
     )
-    actuators: dict[Name, ActuatorSpec] = Field(
+    actuators: dict[Name, Deferred[ActuatorSpec]] = Field(
         {},
         max_length=limits.PLAN_PARTS,
         description="Heaters, coolers, fans, blinds and thermostats by name.",
