@@ -90,6 +90,8 @@ def test_the_rows_that_are_left_out_change_no_activity(seed):
     draw = np.random.default_rng(seed)
     codes = np.repeat(draw.integers(len(contents), size=100), draw.integers(1, 6, 100))
     rows = [(time, contents[code]) for time, code in enumerate(codes)]
-    kept = [rows[row] for row in deciding_rows(codes, np.ones(len(contents), np.bool_), contents, [])]
+    kept = [
+        rows[row] for row in deciding_rows(codes, np.ones(len(contents), np.bool_), contents, [])
+    ]
     assert len(kept) < len(rows)
     assert activities_from_labels(kept, []) == activities_from_labels(rows, [])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dwellsim.climate import sky
 from dwellsim.climate.spec import ClimateSpec
-from dwellsim.climate.sun import SunDirection, direction
+from dwellsim.climate.sun import SunDirection, direction, sine_and_cosine
 from dwellsim.climate.weather_file import WeatherFile
 from dwellsim.climate.zone_cities import place_of
 from dwellsim.compiled import compiled, normals, uniforms
@@ -84,12 +84,15 @@ class Weather:
         self, times: NDArray[np.int64], epoch_s: Floats, sun: SunDirection
     ) -> WeatherConditions:
         spec = self.spec
-        season = -np.cos(2 * np.pi * (epoch_s - _COLDEST_S) / _YEAR_S) * np.sign(self.latitude)
+        _, winter = sine_and_cosine(2 * np.pi * (epoch_s - _COLDEST_S) / _YEAR_S)
+        season = -winter * np.sign(self.latitude)
         first, second, share = _draws_around(times, _SPELL, normals, self.spells)
-        spell = first * np.cos(share * np.pi / 2) + second * np.sin(share * np.pi / 2)
+        sine, cosine = sine_and_cosine(share * np.pi / 2)
+        spell = first * cosine + second * sine
         mean = spec.temperature + spec.seasonal * season + spec.spells * spell
         solar_hour = epoch_s / 3600 + self.longitude / 15
-        temperature = mean + spec.daily * np.cos(2 * np.pi * (solar_hour - 15) / 24)
+        _, afternoon = sine_and_cosine(2 * np.pi * (solar_hour - 15) / 24)
+        temperature = mean + spec.daily * afternoon
         vapour = np.minimum(saturation(mean) * spec.humidity / 100, saturation(temperature))
 
         before, after, share = _draws_around(times, _CLOUDS, uniforms, self.clouds)
