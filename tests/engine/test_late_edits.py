@@ -4,6 +4,7 @@ import logging
 import os
 import random
 
+import numpy as np
 import pytest
 
 import dwellsim
@@ -28,8 +29,8 @@ def from_the_start(monkeypatch, caplog):
 def random_edit(draw, scenario, name):
     """An edit of any kind. It may be invalid, as a user's may."""
     site, pick = scenario.site, draw.choice
-    room, sensor = pick(list(site.plan.layout.rooms)), pick([*site.sensed, "none"])
-    floor, *at = site.spot(room)
+    room, sensor = pick([*site.plan.layout.rooms, "none"]), pick([*site.sensed, "none"])
+    floor, *at = site.spot_on(pick(np.flatnonzero(site.plan.grid.free).tolist()))
     thing, light = pick([*site.objects, "none"]), f"{room}_light"
     script = f"repeat {{ goto({room}); wait(9min); if ({sensor} == ON) {{ goto({thing}); }} }}"
     sensors = [
@@ -48,6 +49,10 @@ def random_edit(draw, scenario, name):
         {"hub": True, "at": room},
         {"sensors": sensor},
         {"at": room, "send": {"every": "9min"}},
+    ]
+    radios += [
+        {"sensors": sensor, "battery": 200},
+        {"carrier": pick([*site.agents, "none"]), "scan": "7min"},
     ]
     return pick(
         [
@@ -94,6 +99,8 @@ def test_no_kind_of_edit_to_a_home_runs_from_the_start(from_the_start):
         device("sensors", "fridge_plug", type="power", object="fridge"),
         device("actuators", "radiator", type="heater", room="bath"),
         device("nodes", "porch", models=LAMP),
+        device("radios", "hub", type="zigbee", hub=True, at="hall"),
+        device("radios", "stick", type="zigbee", sensors="hall_motion", battery=200),
         person("remove", "ada"),
     ]
     steps = [step for edit in edits for step in (edit, 20 * MINUTE)]

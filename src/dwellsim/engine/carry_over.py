@@ -42,7 +42,7 @@ def carry_over(
     amended: LiveRun,
     edit_at: int,
     latest: Mapping[str, Mapping[str, object]],
-) -> Handover:
+) -> None:
     """Give `amended` the state of `running`, which began as `first`. Both have taken no step.
 
     Raises NeedsPast unless that is the state that `amended` would have come to by itself.
@@ -57,7 +57,7 @@ def carry_over(
     copies |= {id(part): after[name] for name, part in during.items() if name in after}
     copies[id(running.site)] = world.site
     merger = StateMerger(names, copies)
-    merger.replaced = (Site, Layer, *(kind for each in layers for kind in each.carried_by_itself))
+    merger.replaced = (Site, Layer, *(kind for each in layers for kind in each.carried_by_itself()))
 
     models = {name: part for name, part in before.items() if isinstance(part, Model)}
     if gone := [model.full_name() for name, model in models.items() if name not in after]:
@@ -78,7 +78,6 @@ def carry_over(
             raise NeedsPast(f"{model.full_name()} would have been there from the start")
     kept = (model for model in earlier if model not in handover.restarted)
     resume_at(amended.simulator, {m: earlier[m][1] for m in kept if isinstance(m, Atomic)})
-    return handover
 
 
 def _parts_by_name(world: World) -> dict[Hashable, Any]:

@@ -111,10 +111,10 @@ class Editor:
         self, checkpoint: Checkpoint | None, scenario: Scenario
     ) -> tuple[LiveRun, int, Checkpoints]:
         live, replay = self.live, self._silent_run(scenario)
-        past, checks = Fingerprint(), []
+        past = Fingerprint()
         if checkpoint:
             first, latest = self._silent_run(live.scenario), self.latest.by_sensor()
-            checks = carry_over(first, checkpoint.world, replay, live.now, latest).at_edit
+            carry_over(first, checkpoint.world, replay, live.now, latest)
             past = deepcopy(checkpoint.past)
         else:
             track_present(replay)
@@ -131,8 +131,6 @@ class Editor:
                 f"this would change the {' and '.join(tables)} so far, as an obstacle, a new peer "
                 "in a zone or a new owner of a bed can. Put it in the scenario, and run that.",
             )
-        for check in checks:
-            check()
         return replay, fed, copies
 
     def _silent_run(self, scenario: Scenario) -> LiveRun:

@@ -1,18 +1,13 @@
 """Brings the residents' models up to date when an edit hands a run over to a new world."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.people.blocks import CallFrame
 from dwellsim.people.door_queues import DoorQueues, PlannedPassages
-from dwellsim.people.known_places import PICKED_EACH_TIME
 from dwellsim.people.person import Person
 from dwellsim.people.resident import Resident
 from dwellsim.people.seats import Seating
-from dwellsim.people.steps import UseFixture
 from dwellsim.world.handover import Handover
-from dwellsim.world.merging import NeedsPast
 
 
 def carry_over_people(residents: Sequence[Resident], handover: Handover) -> None:
@@ -27,7 +22,7 @@ def carry_over_people(residents: Sequence[Resident], handover: Handover) -> None
         resident.displaced_at = min((each.time for each in resident.displacements), default=FOREVER)
     stayers = [each for each in residents if not handover.is_new(each)]
     for seating in handover.all_of(Seating):
-        _take_seats(seating, stayers, handover)
+        handover.restart(seating)
     for queues in filter(handover.is_new, handover.all_of(DoorQueues)):
         _announce_walks(stayers, handover)
         handover.restart(queues)
@@ -42,31 +37,6 @@ def _start(resident: Resident, handover: Handover) -> None:
         elif key[0] == "fixture" and key[1] in switched:
             knowledge.learn(key, float(switched[key[1]].on), handover.now - 1)
     handover.restart(resident)
-
-
-def _take_seats(seating: Seating, residents: Sequence[Resident], handover: Handover) -> None:
-    """Nobody has asked for a place on furniture that only they used until now."""
-    if handover.is_new(seating):
-        seating.holders = {}
-        handover.restart(seating)
-    for resident in residents:
-        now_shared = resident.shared_seats - handover.earlier[resident][0].shared_seats
-        if now_shared.isdisjoint(resident.person.needs.seats):
-            continue
-        for place, holders in seating.holders.items():
-            holders[:] = [each for each in holders if each != resident.name or place < 0]
-        for place in resident.places_held():
-            seating.holders.setdefault(place, []).append(resident.name)
-        for frame in resident.frames:
-            if isinstance(frame.owner, UseFixture) and frame.owner.fixture in now_shared:
-                kind = resident.plan.fixtures[frame.owner.fixture].kind
-                if f"@{kind}" in PICKED_EACH_TIME:
-                    handover.at_edit.append(partial(_require_over, resident, frame))
-
-
-def _require_over(resident: Resident, frame: CallFrame) -> None:
-    if any(each is frame for each in resident.frames):
-        raise NeedsPast(f"{resident.name} has long been using what is now shared")
 
 
 def _announce_walks(residents: Sequence[Resident], handover: Handover) -> None:

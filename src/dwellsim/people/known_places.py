@@ -22,7 +22,7 @@ CALLER = "@caller"
 #: The states of an object, door or window, each with the state that it is tested as.
 _STATES = {"on": "ON", "off": "OFF", "open": "ON", "closed": "OFF", "taken": "ON"}
 #: The kinds of which `use` takes the nearest that is free, and in how many rooms it looks.
-PICKED_EACH_TIME, _MOST_ROOMS = ("@toilet", "@shower"), 3
+_PICKED_EACH_TIME, _MOST_ROOMS = ("@toilet", "@shower"), 3
 
 
 def _kinds_in(name: str) -> list[str]:
@@ -187,7 +187,7 @@ class KnownPlaces:
     def alternatives(self, name: str) -> list[Alternative]:
         """The fixture; or for a kind such as @toilet, all among which they pick when they go."""
         numbers, chooser = [self.fixture(name)], self.building.chooser
-        if name in PICKED_EACH_TIME and self._start is not None:
+        if name in _PICKED_EACH_TIME and self._start is not None:
             numbers = chooser.alternatives(self._person, numbers[0], _MOST_ROOMS)
         if len(numbers) > 1:
             self.needs.chosen.update(numbers)

@@ -1,7 +1,6 @@
 """The layer of the residents, and of the items that they carry."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict
@@ -34,7 +33,7 @@ from dwellsim.people.pets import Pet
 from dwellsim.people.resident import Resident
 from dwellsim.people.results import PeopleResults
 from dwellsim.people.script_files import find_scripts, save_scripts
-from dwellsim.people.seats import Seating
+from dwellsim.people.seats import Seating, seat_sharing
 from dwellsim.people.spec import PersonSpec, RoutineSpec
 from dwellsim.people.traits import draw_traits
 from dwellsim.space.bottlenecks import Bottlenecks
@@ -132,7 +131,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             self.roster, spec.routines, spec.together, self.scripts, targets, self.items, context
         )
         events.declare_events(self.roster, self.people, context)
-        users = Counter(fixture for person in self.people for fixture in person.needs.seats)
+        shared_seats, self.later_shared = seat_sharing(self.people)
         doors = doors_by_room(site.plan)
         self.around = Surroundings(
             site.plan,
@@ -142,7 +141,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             len(site.agents) > 1 and bool(site.plan.layout.doors or site.plan.layout.stairs),
             doors,
             frozenset(door for each in doors.values() for door in each),
-            frozenset(fixture for fixture, count in users.items() if count > 1),
+            shared_seats,
         )
 
     def find_impossible(self, context: CheckContext) -> Iterable[Finding]:
@@ -184,7 +183,7 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             builder.later(lambda: self._add_hazard_monitor(builder))
         if residents and self.around.has_queues:
             self._add_door_queues(builder, residents)
-        if self.around.shared_seats:
+        if self.around.shared_seats or self.later_shared:
             self._add_seating(builder, residents)
         by_name = {resident.name: resident for resident in residents}
         for joint in self.joints:
@@ -286,7 +285,8 @@ class PeopleLayer(Layer[PeopleSections, PeopleModels]):
             builder.world.connect(queues.hold_ups[resident.name], resident.answers)
 
     def _add_seating(self, builder: WorldBuilder, residents: list[Resident]) -> None:
-        seating = builder.add(Seating("seating", {each.name: each.seat for each in residents}))
+        taken = {each.name: each.seat if each.shared_seats else None for each in residents}
+        seating = builder.add(Seating("seating", taken, self.later_shared))
         for resident in residents:
             builder.world.connect(resident.seat_requests, seating.requests)
             builder.world.connect(seating.answers[resident.name], resident.answers)

@@ -86,5 +86,5 @@ class Surroundings(NamedTuple):
     #: The doors that people leave open or shut by habit: by room, and all of them.
     doors_by_room: Mapping[int, Sequence[int]]
     habit_doors: frozenset[int]
-    #: The furniture that several people use.
+    #: The furniture that several people use from the start.
     shared_seats: frozenset[int]

@@ -16,7 +16,7 @@ from dwellsim.people.hazard_monitor import OpenWays
 from dwellsim.people.item_tracker import Help, Put
 from dwellsim.people.joint import Invitation
 from dwellsim.people.script_runner import OPEN_ENDED, Interruption, ScriptRunner
-from dwellsim.people.seats import SeatGrant, SeatRelease
+from dwellsim.people.seats import SeatGrant, SeatRelease, SeatsHeld, SeatsShared
 from dwellsim.people.steps import InFull, Labelled, UseFixture
 from dwellsim.people.walking import Span
 from dwellsim.space.tiles import OUTSIDE
@@ -100,6 +100,9 @@ class Resident(ScriptRunner):
             if isinstance(answer, Invitation):
                 assert self.agenda is not None
                 self.agenda.hear(self, answer)
+            elif isinstance(answer, SeatsShared):
+                self.shared_seats = answer.fixtures
+                self.say(self.seat_requests, SeatsHeld(self.name, self._places_held()))
             elif not self.present:
                 continue
             elif isinstance(answer, Help):
@@ -147,7 +150,7 @@ class Resident(ScriptRunner):
         share = self.now / waiting if waiting else self.steps_taken / max(steps, 1)
         return min(share, 0.99) if self.ended is None else 1.0
 
-    def places_held(self) -> list[int]:
+    def _places_held(self) -> list[int]:
         """Their place on the furniture, and those that they keep during an interruption."""
         ahead = (step for frame in self.frames for step in frame.block.steps[frame.index :])
         places = [self.seat, *(step.seat for step in ahead if isinstance(step, _Resume))]

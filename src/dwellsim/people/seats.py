@@ -1,12 +1,15 @@
 """The model that hands out the places on furniture, so that two people never share a seat."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
     from dwellsim.devs.models import Bag
+    from dwellsim.people.person import Person
 
 
 class SeatRequest(NamedTuple):
@@ -34,17 +37,73 @@ class SeatGrant(NamedTuple):
     place: int | None
 
 
-class Seating(RespondingModel):
-    """The model that knows who has which place on the furniture."""
+class SeatsShared(NamedTuple):
+    """A message that this furniture has several users from now on, since someone has joined."""
 
-    def __init__(self, name: str, taken: dict[str, int | None]) -> None:
+    fixtures: frozenset[int]
+
+
+class SeatsHeld(NamedTuple):
+    """The answer to SeatsShared: the places that someone has, whether or not they asked."""
+
+    person: str
+    places: Sequence[int]
+
+
+def seat_sharing(
+    people: Sequence["Person"],
+) -> tuple[frozenset[int], list[tuple[int, str, SeatsShared]]]:
+    """The furniture that is shared at the start; and who is to be told of more, and when."""
+    users: Counter[int] = Counter()
+    at_start = shared = frozenset[int]()
+    later, present = [], []
+    in_order = sorted(people, key=lambda person: person.joins or 0)
+    for time, group in groupby(in_order, lambda person: person.joins or 0):
+        joining = list(group)
+        users.update(fixture for person in joining for fixture in person.needs.seats)
+        before, shared = shared, frozenset(fixture for fixture, n in users.items() if n > 1)
+        if time == 0:
+            at_start = shared
+        elif shared:
+            more = shared - before
+            told = [person for person in present if more & person.needs.seats] if more else []
+            later += [(time, person.name, SeatsShared(shared)) for person in (*told, *joining)]
+        present += joining
+    return at_start, later
+
+
+class Seating(RespondingModel):
+    """The model that knows who has which place on the furniture.
+
+    Nobody asks it for furniture that only they use. `later` is as `seat_sharing` gives it, so that
+    someone who joins changes nothing before then.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        taken: dict[str, int | None],
+        later: Sequence[tuple[int, str, SeatsShared]] = (),
+    ) -> None:
         super().__init__(name)
+        self.later = list(later)
         self.requests = self.input_port("requests")
         self.answers = {person: self.output_port(f"answers {person}") for person in taken}
         self.holders: dict[int, list[str]] = {}
         for person, place in taken.items():
             if place is not None:
                 self.holders.setdefault(place, []).append(person)
+
+    def time_advance(self) -> int | None:
+        if self.outbox:
+            return 0
+        return self.later[0][0] - self.now if self.later else None
+
+    def internal(self) -> None:
+        self.outbox = []
+        while self.later and self.later[0][0] <= self.now:
+            _, person, message = self.later.pop(0)
+            self.outbox.append((self.answers[person], message))
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         for request in bag[self.requests]:
@@ -53,6 +112,10 @@ class Seating(RespondingModel):
                 if (place := self._best(request)) is not None:
                     self.holders.setdefault(place, []).append(person)
                 self.outbox.append((self.answers[person], SeatGrant(place)))
+            elif isinstance(request, SeatsHeld):
+                for place, count in Counter(request.places).items():
+                    holders = self.holders.setdefault(place, [])
+                    holders += [person] * (count - holders.count(person))
             elif request.place is None:
                 for holders in self.holders.values():
                     holders[:] = [each for each in holders if each != person]

@@ -197,9 +197,18 @@ class RadioLayer(Layer[RadioSections, "RadioNetwork"]):
             models.checked, models.gives_coverage(end), self.plan, self.areas_m2, self.thresholds
         )
 
+    def carried_by_itself(self) -> tuple[type, ...]:
+        if not self.radios:
+            return ()
+        from dwellsim.radio.medium import BuiltInMedium
+        from dwellsim.world.outages import Outages
+
+        return BuiltInMedium, Outages
+
     def carry_over(self, models: RadioNetwork, handover: Handover) -> None:
-        old = handover.old(self).radios
-        handover.require_same(old and old.radios, models.checked.radios, "the radios")
+        from dwellsim.radio.carry_over import carry_over_radios
+
+        carry_over_radios(models, handover)
 
     def summary(self, models: RadioNetwork) -> RadiosSummary:
         scans = models.link_recorder.scan_counts()

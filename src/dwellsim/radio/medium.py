@@ -52,8 +52,10 @@ class BuiltInMedium:
         levels = [_levels(radio.spec) for radio in checked.radios]
         radios[["noise_dbm", "noise_mw", "lock_mw", "busy_mw"]] = levels
         associates = np.array([standard.access.associates for standard in standards])
-        radios["check_at"] = np.where(ours & associates & ~all_settings["hub"], 0, FOREVER)
-        radios["scan_at"] = np.where(all_settings["scan"], 0, FOREVER)
+        # No timer of a radio runs before it is installed.
+        installed, scan = np.array([r.installed for r in checked.radios]), all_settings["scan"]
+        radios["check_at"] = np.where(ours & associates & ~all_settings["hub"], installed, FOREVER)
+        radios["scan_at"] = np.where(scan, installed + -installed % np.maximum(scan, 1), FOREVER)
         lasts = np.minimum(
             all_settings["battery"] / np.maximum(all_settings["idle"], 1e-9), FOREVER
         )
@@ -86,7 +88,7 @@ class BuiltInMedium:
         )
         self.redraw()
         self.healer = MeshHealer(checked, self.state)
-        self.state = self.state._replace(polls=self.healer.first_polls(radios))
+        self.state = self.state._replace(polls=self.healer.first_polls(radios, installed))
 
     def redraw(self) -> None:
         self.state.radios["key"] = [stream.key for stream in self.streams]

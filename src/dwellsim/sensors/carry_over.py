@@ -86,8 +86,8 @@ def _check_memory(mounted: MountedSensor, is_new: bool, handover: Handover) -> N
     if is_new:
         held = _LONGEST_SPREAD * getattr(sensor, "hold", 0) + MINUTE * getattr(sensor, "chatter", 0)
         memory = held + (sensor.delay + sensor.jitter if isinstance(sensor, Gauge) else 0)
-        if sensor.faults or getattr(sensor, "blind", 0):
-            raise NeedsPast(f"{mounted.name} has faults or a blind time")
+        if sensor.faults:
+            raise NeedsPast(f"{mounted.name} may have had faults")
     else:
         is_steady = isinstance(sensor, Gauge) and sensor.polls and not sensor.on_change
         memory = sensor.period if is_steady and sensor.faults[-1].type == "stuck" else 0
@@ -97,6 +97,9 @@ def _check_memory(mounted: MountedSensor, is_new: bool, handover: Handover) -> N
 
 class _NoAir:
     """Stands in for the air while the sensors are shown the present."""
+
+    def __init__(self, air: AirModel) -> None:
+        self.step, self.rate = air.step, air.rate
 
     def advance(self, *inputs: object) -> AirValues:
         return AirValues(np.empty(0, np.int64), *np.empty((4, 0, 0)))
@@ -110,7 +113,7 @@ def _show_present(
     sets = [group.sensors for group in source.groups]
     for sensors in sets:
         sensors.reached = since
-        sensors.air = sensors.air and cast(AirModel, _NoAir())
+        sensors.air = sensors.air and cast(AirModel, _NoAir(sensors.air))
     marks = (m._replace(time=since) for begun in handover.present.begun.values() for m in begun)
     messages: list[Any] = [movement, *handover.switches(), *marks]
     for message in messages:

@@ -70,7 +70,6 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
     forms = SensorsForms
     tables = (READINGS, INCIDENTS)
     results = SensorsResults
-    carried_by_itself = (BuildingSensors,)
 
     @classmethod
     def catalogues(cls, plugins: list[ModuleType]) -> dict[str, SensorCatalogue]:
@@ -174,6 +173,9 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
     def summary(self, models: SensorPopulation) -> SensorsSummary:
         counts = models.source.counts()
         return SensorsSummary(readings=sum(counts.values()), sensors=counts)
+
+    def carried_by_itself(self) -> tuple[type, ...]:
+        return (BuildingSensors,)
 
     def carry_over(self, models: SensorPopulation, handover: "Handover") -> None:
         from dwellsim.sensors.carry_over import carry_over_sensors

@@ -1,6 +1,6 @@
 """What a layer is given when an edit hands a run over to the world of the amended scenario."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -89,8 +89,6 @@ class Handover:
     latest: Mapping[str, Mapping[str, object]]
     #: The sensors whose readings go by radio, and so may be late or lost.
     by_radio: Collection[str]
-    #: What is to be called at the time of the edit. Each may raise NeedsPast.
-    at_edit: list[Callable[[], object]] = field(default_factory=list)
     #: The models that are asked anew when they are due. Each new one must be among them.
     restarted: set[Model] = field(default_factory=set)
 

@@ -44,8 +44,6 @@ class Layer(Generic[Sections, Models]):
     forms: ClassVar[type[LayerForms]] = LayerForms
     #: How its part of a stored run is shown.
     results: ClassVar[type[LayerResults]] = LayerResults
-    #: The classes whose state its `carry_over` takes over, so that an edit does not merge them.
-    carried_by_itself: ClassVar[tuple[type, ...]] = ()
 
     def __init__(self, spec: Sections) -> None:
         self.spec = spec
@@ -135,6 +133,10 @@ class Layer(Generic[Sections, Models]):
     def is_away(self, models: Models, person: str) -> bool:
         """Whether this is one of its people who is outside, and whom it cannot put inside."""
         return False
+
+    def carried_by_itself(self) -> tuple[type, ...]:
+        """The classes whose state is not merged after an edit, since `carry_over` sees to it."""
+        return ()
 
     def carry_over(self, models: Models, handover: "Handover") -> None:
         """Its models have been given the state of those before an edit. Mend what that leaves.

@@ -31,11 +31,12 @@ class MeshHealer:
         radios["relays"] = is_hub & radios["meshed"]
         state.clock["reroute_at"] = 0 if self.layouts else FOREVER
 
-    def first_polls(self, radios: Records) -> NDArray[np.int64]:
+    def first_polls(self, radios: Records, installed: NDArray[np.int64]) -> NDArray[np.int64]:
         """A heap with each poller at a random moment of its period, and one that is never due."""
         polling = np.flatnonzero(radios["poll"])
         if len(polling):
             _draw_first_polls(radios)
+            radios["poll_at"] += installed
         polls = [*zip(radios["poll_at"][polling], polling, strict=True), (FOREVER, NONE)]
         return np.array(sorted(polls), np.int64)
 

@@ -23,10 +23,14 @@ class BlindDetector:
     detection.
     """
 
-    def __init__(self, blind: int, hold: int, hold_spread: float, agents: int) -> None:
+    def __init__(
+        self, blind: int, hold: int, hold_spread: float, agents: int, installed: int = 0
+    ) -> None:
         #: How many movements of each agent are in sight.
         self.moving = np.zeros(agents, np.int8)
-        self.state = np.array([(blind, hold, 0, FOREVER, 0, NOTHING, hold_spread)], _DETECTOR)
+        self.state = np.array(
+            [(blind, hold, installed, FOREVER, 0, NOTHING, hold_spread)], _DETECTOR
+        )
 
     def next_change(self) -> int:
         """When it next detects or clears, if no movement begins or ends."""

@@ -76,7 +76,11 @@ class MotionSource(CountSource):
         )
         self.detectors = {
             number: BlindDetector(
-                sensor.blind, sensor.hold, sensor.hold_spread, len(context.site.agents)
+                sensor.blind,
+                sensor.hold,
+                sensor.hold_spread,
+                len(context.site.agents),
+                context.site.installed(gauges[number].name),
             )
             for number in gauges
             if (sensor := self._sensor(number)).blind
