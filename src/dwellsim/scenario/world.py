@@ -142,7 +142,8 @@ class World(Coupled):
 
     def carry_over(self, handover: "Handover") -> None:
         """Have each layer mend its models, which have the state of those before an edit."""
-        for layer, models in self._built:
+        # What a layer carries over by itself may hold objects of another's.
+        for layer, models in sorted(self._built, key=lambda each: not each[0].carried_by_itself()):
             layer.carry_over(models, handover)
         if self._changes:
             self._changes.alarm = handover.now

@@ -43,8 +43,10 @@ class StateMerger:
     def same(self, one: Any, other: Any) -> bool:
         """Whether they hold equal data. All plans count as equal, so compare their parts."""
         kind = type(one)
-        if one is other or kind is not type(other):
-            return one is other
+        if one is other:
+            return True
+        if kind is not type(other):  # a default of 1 is 1.0 once it has been saved and read
+            return {kind, type(other)} == {int, float} and bool(one == other)
         if kind in _SCALARS or isinstance(one, np.generic):
             return bool(one == other or (one != one and other != other))
         if id(one) in self.names or id(other) in self.names:
