@@ -12,6 +12,7 @@ from dwellsim.devs import DAY, HOUR, MINUTE, SECOND
 from dwellsim.engine import checkpoints
 from dwellsim.scenario import load
 from tests.engine.test_editing import LAMP, assert_same, device, edited, failure, person
+from tests.homes import FLAT, flat, rows
 from tests.steered import done, steered
 
 SEEDS = int(os.environ.get("DWELLSIM_FUZZ", 1))
@@ -115,3 +116,26 @@ def test_an_obstacle_is_refused_though_nobody_has_passed_it_since_the_checkpoint
             done(steering.step(step))
         with pytest.raises(dwellsim.InputError, match=r"would change the .*positions"):
             done(steering.edit(obstacle))
+
+
+def test_commands_from_outside_are_kept_through_edits_of_either_kind(from_the_start):
+    """The oldest commands are by then only in the run's folder."""
+    home = flat("repeat { goto(shower); wait(20min); goto(bed); wait(20min); }", FLAT)
+    with dwellsim.start(home, duration="8h") as live:
+        for state in ("ON", "OFF") * 5:
+            live.set("bath_light", state)
+            live.advance("47min")
+        commanded = live.finish()
+    fault = {"type": "dropout", "at": "7h"}
+    faulty = device("sensors", "faulty", type="motion", room="bath", faults=[fault])
+    with steered(home, inputs=commanded.path, duration="8h") as (steering, result):
+        for _ in range(3):
+            done(steering.step(90 * MINUTE))
+        for edit in (device("sensors", "lamp", type="light", room="bath"), faulty):
+            done(steering.edit(edit))
+            done(steering.step(HOUR))
+        steering.play()
+        run = result()
+    assert len(from_the_start()) == 1 and "faulty" in from_the_start()[0]
+    assert rows(run, "readings", "text", sensor="lamp") == ["ON", "OFF", "ON", "OFF"]
+    assert_same(dwellsim.run(run.path, inputs=run.path), run)
