@@ -56,7 +56,8 @@ def seat_sharing(
     """The furniture that is shared at the start; and who is to be told of more, and when."""
     users: Counter[int] = Counter()
     at_start = shared = frozenset[int]()
-    later, present = [], []
+    later = []
+    present: list[Person] = []
     in_order = sorted(people, key=lambda person: person.joins or 0)
     for time, group in groupby(in_order, lambda person: person.joins or 0):
         joining = list(group)
