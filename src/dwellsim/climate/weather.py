@@ -12,7 +12,7 @@ from dwellsim.climate.spec import ClimateSpec
 from dwellsim.climate.sun import SunDirection, direction, sine_and_cosine
 from dwellsim.climate.weather_file import WeatherFile
 from dwellsim.climate.zone_cities import place_of
-from dwellsim.compiled import compiled, normals, uniforms
+from dwellsim.compiled import inner, normals, uniforms
 from dwellsim.devs import DAY, HOUR, MINUTE, SECOND, Atomic, Stream
 from dwellsim.messages.home import Outdoors
 
@@ -47,7 +47,7 @@ class WeatherConditions(NamedTuple):
     diffuse_lux: Floats
 
 
-@compiled
+@inner
 def saturation(celsius: Any) -> Any:
     """The most water that air holds, in g/m³, by the Magnus formula."""
     return 216.7 * 6.112 * np.exp(17.62 * celsius / (243.12 + celsius)) / (273.15 + celsius)

@@ -18,7 +18,7 @@ from dwellsim.sensors.timing import SensorClocks
 MOST_DEVIATIONS = 3
 DECIMALS = 9  # drops the error of multiplying by a step
 #: Fewer gauges than this are worth the time that the loop takes to compile only in a long run.
-_FEWEST, _LONG_RUN = 16, 3 * DAY
+_FEWEST, _LONG_RUN = 16, 7 * DAY
 #: `reports` and `samples` are each the first tick and the period. `name` is mixed into the key of
 #: the noise. `least` is the least change that it reports.
 _GAUGE = record(
