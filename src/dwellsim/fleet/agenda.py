@@ -7,7 +7,9 @@ so an event costs the same in a fleet of any size.
 from dwellsim.compiled import heap, inlined, inner
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.fleet.place_index import NONE
-from dwellsim.fleet.state import FleetState
+from dwellsim.fleet.state import READ_AHEAD, FleetState
+
+_FIT_IN_CACHE = 20_000  # things
 
 
 @inlined
@@ -32,6 +34,8 @@ def next_before(state: FleetState, until: int) -> int:
     while not agenda["waiting"] and (agenda["bucket"] + 1) << agenda["width"] < until:
         agenda["bucket"] += 1
         place = agenda["bucket"] & (len(state.buckets) - 1)
+        if place % READ_AHEAD == 0 and len(state.things) > _FIT_IN_CACHE:
+            _read_ahead(state, place)
         thing, state.buckets[place] = state.buckets[place], NONE
         while thing != NONE:
             after = state.things[thing]["link"]
@@ -41,6 +45,23 @@ def next_before(state: FleetState, until: int) -> int:
         return NONE
     agenda["waiting"] -= 1
     return heap.pop(state.heap, agenda["waiting"])
+
+
+@inner
+def _read_ahead(state: FleetState, first: int) -> None:
+    """Bring the things of the next buckets into the processor's cache. It changes no result.
+
+    It follows all their lists side by side, so that the waits for memory overlap.
+    """
+    ahead, checksum = state.agenda[0]["ahead"], 0
+    for nth in range(READ_AHEAD):
+        ahead[nth] = state.buckets[first + nth]
+    for _ in range(4):  # few buckets hold more
+        for nth in range(READ_AHEAD):
+            thing = state.things[max(ahead[nth], 0)]
+            checksum += thing["due"] + thing["state"]  # both ends of the record
+            ahead[nth] = thing["link"] | (ahead[nth] >> 31)  # NONE stays so, with no branch
+    state.agenda[0]["checksum"] = checksum  # or the compiler would drop the reads
 
 
 @inner

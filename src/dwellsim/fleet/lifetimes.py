@@ -17,6 +17,7 @@ from dwellsim.fleet.place_index import NONE, samples
 from dwellsim.fleet.state import (
     AGENDA,
     APPEARANCE,
+    GPS,
     NOT_YET_THERE,
     SAMPLING,
     SENSOR,
@@ -82,6 +83,11 @@ def initial_state(fleet: CheckedFleet, appearances: AppearanceTimes) -> FleetSta
         before = listed.cumsum() - listed
         listed_places = np.repeat(group.options, (group.present - before).clip(0, listed))
         own["goal"][: len(listed_places)] = listed_places
+    kinds = zip(fleet.sensors, rules.sensor_kinds, strict=True)
+    located = [each.owners for each, kind in kinds if kind["source"] == GPS]
+    for owners in (*located, *(devices.owners for devices in fleet.device_groups)):
+        if owners.level == "thing":
+            things["tracked"][_span(owners.members)] = True
     sensors["latent"] = sensors["latest"] = sensors["sent"] = np.nan
     for number, each in enumerate(fleet.sensors):
         own, appears = sensors[_span(each.members)], appearances.sensors[_span(each.members)]

@@ -301,6 +301,8 @@ def _note_state(state: FleetState, entry: Any) -> None:
     linked = thing["gateway"] == NONE or state.things[thing["gateway"]]["online"]
     thing["online"] = thing["state"] in (STATIONARY, MOVING) and linked and not thing["muted"]
     entry["state"] = thing["state"] if thing["online"] or thing["state"] == RETIRED else OFFLINE
+    changed = thing["online"] != entry["was_online"] or thing["state"] == RETIRED
+    entry["linked"] = changed or thing["tracked"]
 
 
 @inlined
@@ -309,8 +311,10 @@ def _link(state: FleetState, log: Records) -> None:
     for serial in range(state.agenda[0]["logged"] - 1, -1, -1):
         entry = log[serial]
         thing = state.things[entry["thing"]]
-        entry["link"], thing["first_event"] = thing["first_event"], serial
         if entry["state"] != OFFLINE:
             entry["back"] = NEVER if entry["state"] == RETIRED else entry["time"]
         else:
-            entry["back"] = OPEN if entry["link"] == NONE else log[entry["link"]]["back"]
+            after = thing["first_event"]
+            entry["back"] = OPEN if after == NONE else log[after]["back"]
+        if entry["linked"]:
+            entry["link"], thing["first_event"] = thing["first_event"], serial

@@ -1,7 +1,9 @@
 """Fills in the fields of names and descriptions, so that each member of a group has its own."""
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -51,34 +53,61 @@ class NameTemplates:
             if field not in ("n", "place", *self.words) and ".." not in field:
                 raise ValueError(unknown("field", field, ["n", "place", *self.words]))
 
-    def fill(self, texts: Sequence[str], members: NDArray[np.int64], places: Strings) -> Strings:
+    def fill(self, texts: Sequence[str], members: NDArray[np.int64], places: Strings) -> list[str]:
         """A filled-in text for each member. The members, numbered from 0, take `texts` in turn."""
         filled = np.empty(len(members), object)
         for nth, text in enumerate(texts):
-            own = slice(None) if len(texts) == 1 else members % len(texts) == nth
-            parts: list[Any] = _FIELD.split(text)
-            parts[1::2] = [self._field(field, members[own], places[own]) for field in parts[1::2]]
-            whole = parts[0]
-            for part in parts[1:]:
-                whole = whole + part if len(part) else whole
-            filled[own] = whole
-        return filled
+            own = members % len(texts) == nth
+            filled[own] = _joined(self._pieces(text, members[own], places[own], str))
+        return list(filled.tolist())
 
-    def _field(self, field: str, members: NDArray[np.int64], places: Strings) -> Strings:
+    def fill_json(
+        self, texts: Mapping[str, str], members: NDArray[np.int64], places: Strings
+    ) -> list[str]:
+        """For each member, a JSON object with these keys and the filled-in texts."""
+        pieces: list[Iterable[str]] = []
+        for key, text in texts.items():
+            opening = '", ' if pieces else "{"
+            pieces.append(repeat(f'{opening}"{_escaped(key)}": "', len(members)))
+            pieces += self._pieces(text, members, places, _escaped)
+        return _joined([*pieces, repeat('"}', len(members))])
+
+    def _pieces(
+        self, text: str, members: NDArray[np.int64], places: Strings, spell: Callable[[str], str]
+    ) -> list[Iterable[str]]:
+        """For each field, and each stretch between fields, the words of all members."""
+        return [
+            self._field(part, members, places, spell)
+            if nth % 2
+            else repeat(spell(part), len(members))
+            for nth, part in enumerate(_FIELD.split(text))
+            if part or not text
+        ]
+
+    def _field(
+        self, field: str, members: NDArray[np.int64], places: Strings, spell: Callable[[str], str]
+    ) -> Iterable[str]:
         if field == "place":
-            return places
+            return map(spell, places.tolist())
         if field == "n":
-            return _strings([str(member + 1) for member in members.tolist()])
+            return map(str, (members + 1).tolist())
         chance = uniforms(np.uint64(Stream(0, self.group, field).key), members)
         if field in self.words:
-            return _strings(self.words[field])[(chance * len(self.words[field])).astype(np.int64)]
-        first, last = field.split("..")
-        least, most = sorted((int(first), int(last)))
-        numbers, codes = np.unique(
-            least + (chance * (most - least + 1)).astype(int), return_inverse=True
-        )
-        return _strings([str(number).zfill(len(first)) for number in numbers.tolist()])[codes]
+            words = list(map(spell, self.words[field]))
+            codes = (chance * len(words)).astype(np.int64)
+        else:
+            first, last = field.split("..")
+            least, most = sorted((int(first), int(last)))
+            drawn = least + (chance * (most - least + 1)).astype(int)
+            numbers, codes = np.unique(drawn, return_inverse=True)
+            words = [str(number).zfill(len(first)) for number in numbers.tolist()]
+        return list(np.array(words, object)[codes].tolist())
 
 
-def _strings(texts: Sequence[str]) -> Strings:
-    return np.array(texts, object)
+def _joined(pieces: Sequence[Iterable[str]]) -> list[str]:
+    return list(map("".join, zip(*pieces, strict=True)))
+
+
+def _escaped(text: str) -> str:
+    """As it stands between the quotes of a JSON string."""
+    return json.dumps(text, ensure_ascii=False)[1:-1]

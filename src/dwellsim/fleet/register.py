@@ -72,7 +72,7 @@ class EntityRegister:
                     np.full(len(part), "", object),
                 )
                 own_ids = identifiers("thing", part.start, len(part))
-                texts |= {"id": own_ids, "entity": self.things[part.start : part.stop]}
+                texts["id"], common["entity"] = own_ids, _part_of(self.things, part)
                 yield _rows(
                     texts, common | {"appears": self.appearances.things[part.start : part.stop]}
                 )
@@ -82,14 +82,15 @@ class EntityRegister:
                 yield rows
                 yield _as_sensors(rows)
 
-    def _place_rows(self, group: PlaceGroup, titles: Strings, ids: Strings) -> tuple[Rows, Strings]:
+    def _place_rows(self, group: PlaceGroup, titles: Strings, ids: Strings) -> tuple[Rows, Any]:
         own, spec = slice(group.members.start, group.members.stop), group.spec
         places = self.fleet.rules.places[own]
         above = np.where(places["parent"] == NONE, "", titles[places["parent"]])
         texts = self._texts(group.name, spec, 0, above, spec.address)
         for key in ("name", "address") if group.points else ():
             given = [getattr(point, key) for point in group.points]
-            usual = texts.get(key, [None] * len(given))
+            usual = texts.get(key)
+            usual = usual if isinstance(usual, list) else [usual] * len(given)
             texts[key] = [found or other for found, other in zip(given, usual, strict=True)]
         parents = np.where(places["parent"] == NONE, None, ids[places["parent"]])
         texts |= {"id": ids[own], "entity": self.places[own], "parent": parents}
@@ -120,15 +121,12 @@ class EntityRegister:
             else place_ids[owner : owner + len(part)]
         )
         texts |= {"id": identifiers("sensor", part.start, len(part)), "parent": parents}
-        texts |= {
-            "entity": self.sensors[part.start : part.stop],
-            "property": group.observes,
-            "unit": spec.unit,
-        }
+        texts |= {"property": group.observes, "unit": spec.unit}
         details = {key: getattr(spec, key) for key in _OF_SENSORS} | {
             "period": format_duration(spec.period)
         }
         columns = _common(group.kind, "sensor", spec, details, len(part))
+        columns["entity"] = _part_of(self.sensors, part)
         return _rows(texts, columns | {"appears": self.appearances.sensors[part.start : part.stop]})
 
     def _texts(
@@ -139,13 +137,9 @@ class EntityRegister:
             first + np.arange(len(above)),
         )
 
-        def filled(texts: Sequence[str], escaped: NameTemplates = templates) -> Any:
-            plain = len(texts) == 1 and "{" not in texts[0]
-            return (
-                np.full(len(above), texts[0], object)
-                if plain
-                else escaped.fill(texts, members, above)
-            )
+        def filled(texts: Sequence[str]) -> str | list[str]:
+            is_same_for_all = len(texts) == 1 and "{" not in texts[0]
+            return texts[0] if is_same_for_all else templates.fill(texts, members, above)
 
         plain_name = group.replace("_", " ").replace("{", "(")
         alone = first == 0 and len(above) == 1 and getattr(spec, "count", None) is None
@@ -158,13 +152,7 @@ class EntityRegister:
         if spec.keywords:
             texts["keywords"] = filled([", ".join(spec.keywords)])
         if spec.characteristics:
-            columns = [filled([text]).tolist() for text in spec.characteristics.values()]
-            seen: dict[tuple[str, ...], str] = {}
-            texts["characteristics"] = [
-                seen.get(row)
-                or seen.setdefault(row, _json(dict(zip(spec.characteristics, row, strict=True))))
-                for row in zip(*columns, strict=True)
-            ]
+            texts["characteristics"] = templates.fill_json(spec.characteristics, members, above)
         return texts
 
 
@@ -177,6 +165,10 @@ def _as_sensors(entities: Rows) -> Rows:
 
 def _parts(members: range) -> list[range]:
     return [members[first : first + _AT_ONCE] for first in range(0, len(members), _AT_ONCE)]
+
+
+def _part_of(names: Vocabulary, part: range) -> Labels:
+    return Labels(np.arange(part.start, part.stop), names)
 
 
 def _json(data: dict[str, Any]) -> str:
@@ -201,9 +193,9 @@ def _rows(texts: dict[str, Any], columns: dict[str, Any]) -> Rows:
         if isinstance(given, str):
             columns[key] = Labels(np.zeros(count, np.int32), [given])
         elif given is not None:
-            words = list(given)
-            codes = np.arange(count)
-            if None in words:
+            words, codes = list(given), np.arange(count)
+            if not all(words):
                 codes[[word is None for word in words]] = NONE
-            columns[key] = Labels(codes, [word or "" for word in words])
+                words = [word or "" for word in words]
+            columns[key] = Labels(codes, words)
     return Rows("entities", columns)

@@ -55,14 +55,15 @@ THING_KIND = _with_distributions(
 #:   connection `returns`.
 #: - Its timetable counts from the local time `week`, which moves on when its calls start again.
 #: - `link` is the next thing in its bucket of the agenda.
-#: - `first_event` is its first event in the current window.
+#: - `first_event` is its first linked event in the current window.
+#: - It is `tracked` if a sensor or a radio needs to know where it is.
 THING = record(
     int64="due departed returns arrives retires week",
     uint64="key",
     int32="link at goal call gateway first_event",
     int16="kind",
     int8="state next",
-    bool="online muted",
+    bool="online muted tracked",
 )
 #: The settings of a group of sensors. The cells of its table of values are those from `first` to
 #: `last`. `memory` is the correlation over one period.
@@ -85,14 +86,19 @@ SENSOR = record(
     int8="next",
 )
 #: An entry of the log. The `was_` fields describe the thing just before the event. `back` is when
-#: the thing is next online, from the event on. `link` is the thing's next event.
+#: the thing is next online, from the event on. `link` is the thing's next event that is `linked`.
+#: Those are all events of a tracked thing, and of others the ones that change their connection.
 EVENT = record(
     int64="time back was_departed was_arrives",
     int32="thing sensor place via link was_at was_goal",
     int8="kind state",
-    bool="was_online",
+    bool="was_online linked",
 )
-AGENDA = record(int64="width bucket waiting logged readings held sensor")
+#: So many buckets are read ahead at once. `ahead` and `checksum` are working memory for that.
+READ_AHEAD = 64
+AGENDA = record(
+    int64="width bucket waiting logged readings held sensor checksum", int32=f"ahead*{READ_AHEAD}"
+)
 
 
 @shared

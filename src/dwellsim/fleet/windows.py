@@ -34,7 +34,8 @@ def close_window(
         first = state.things[owners[nth]]["first_event"]
         back[nth] = OPEN if first == NONE else log[first]["back"]
     for serial in range(thing_events):
-        state.things[log[serial]["thing"]]["first_event"] = NONE
+        if log[serial]["linked"]:
+            state.things[log[serial]["thing"]]["first_event"] = NONE
     return back
 
 
