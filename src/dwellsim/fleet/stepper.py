@@ -31,7 +31,7 @@ from dwellsim.messages.records import Records, joined
 from dwellsim.messages.rows import NEVER, Labels, Rows, Vocabulary, readings_in, taken
 from dwellsim.world.live_readings import ReadingOutlook
 
-_ROWS_AT_ONCE = 400_000
+_ROWS_AT_ONCE, _MOST_ROWS = 400_000, 3_000_000
 _NO_THINGS, _NO_ORDER = np.empty(0, np.int64), (0, NONE, 0)
 _EVENTS, _STATES = Vocabulary(EVENTS), Vocabulary(STATES)
 
@@ -68,8 +68,9 @@ class FleetStepper:
         lifetimes.seed_entities(fleet, self.state, self.streams)
         self.radios = FleetRadios(fleet, self.register, seed) if fleet.masts else None
         self.rates = fleet.thing_rate() + fleet.sample_rate() / 40, fleet.sample_rate() * 1.05
-        # Each window looks at every sensor, so it must not be much shorter than their periods.
-        rows = max(_ROWS_AT_ONCE, len(self.state.sensors))
+        # Each window looks at every sensor, so it should hold several samples of each.
+        count = len(self.state.sensors)
+        rows = max(_ROWS_AT_ONCE, min(4 * count, _MOST_ROWS), count)
         #: The numbers of the sensors that are listened to.
         self.heard: list[int] = []
         self.stride = max(int(min(rows / max(sum(self.rates), 1e-12), 30 * DAY)), 1)

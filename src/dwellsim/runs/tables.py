@@ -119,7 +119,7 @@ def _given(column: NDArray[Any], missing: int) -> NDArray[np.bool_] | None:
 def _with_distinct_words(column: Labels) -> Labels:
     """Parquet keeps a column's codes only if no word comes twice."""
     codes, words = column
-    if isinstance(words, Vocabulary):
+    if isinstance(words, Vocabulary) or min(len(words), len(codes)) > _SMALL:
         return column
     if len(codes) < min(len(words), _WORTH_TAKE):
         return labels(cells(column))
@@ -157,9 +157,11 @@ def arrow_texts(words: Sequence[str], valid: NDArray[np.bool_] | None = None) ->
         if words.encoded is None:
             words.encoded = arrow_texts(list(words))
         return words.encoded
-    encoded = [word.encode(errors="replace") for word in words]
-    offsets = array("i", accumulate(map(len, encoded), initial=0))
-    buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    whole = "".join(words)
+    sized = words if whole.isascii() else (word.encode(errors="replace") for word in words)
+    offsets = array("i", list(accumulate(map(len, sized), initial=0)))
+    data = pa.py_buffer(whole.encode(errors="replace"))
+    buffers = [_validity(valid), pa.py_buffer(offsets), data]
     return pa.Array.from_buffers(pa.string(), len(words), buffers)
 
 
