@@ -145,7 +145,7 @@ class _CollectionBuilder:
             return
         formats.add_to_corpus(self.folder, documents, moment.utc)
         self.levels.update(each.entity.level for each in fields)
-        self.lines.update(line for each in documents for line in each.lines if "(" not in line)
+        self.lines.update(*(each.lines for each in documents))
         self.documents += documents if self.has_baselines else []
         if self.options.topics is None:
             self._generate(moment, judge)
@@ -161,7 +161,8 @@ class _CollectionBuilder:
         test = {id: n for id, n in splits["test"].items() if self.topics[n].grades}
         ideal = {id: _by_grade(self.topics[n].grades) for id, n in test.items()}
         formats.write_ranking(self.folder, "ideal", ideal)
-        words = {word for line in self.lines for word in words_in(line) if word.isalpha()}
+        text = "\n".join(line for line in self.lines if "(" not in line)
+        words = [word for word in set(words_in(text)) if word.isalpha()]
         found: dict[str, Any] = {
             "time": self.moments[-1].utc,
             "moments": [each._asdict() for each in self.moments],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +24,9 @@ class CorpusDocument(NamedTuple):
 def corpus_document(fields: EntityFields, time: str, suffix: str) -> CorpusDocument:
     """`suffix` follows each id, and tells the moments of a collection apart."""
     entity = fields.entity
-    lines = [f"time: {time}", f"level: {entity.level}", f"category: {fields.category}"]
-    lines.append(f"name: {(name := one_line(entity.name))}")
-    texts = {key: getattr(entity, key) for key in ("description", "keywords", "address")}
-    lines += [_line(key, text) for key, text in texts.items() if text]
+    name, texts = one_line(entity.name), (entity.description, entity.keywords, entity.address)
+    lines = [*_opening_lines(time, entity.level, fields.category), f"name: {name}"]
+    lines += _text_lines(texts)
     lines += [_value_line("attribute", each) for each in fields.attributes]
     if fields.state:
         lines.append(f"state: {fields.state}")
@@ -35,15 +35,12 @@ def corpus_document(fields: EntityFields, time: str, suffix: str) -> CorpusDocum
     if fields.free_seats is not None:
         lines += [f"seats: {entity.seats}", f"free seats: {fields.free_seats}"]
     lines += [_value_line("reading", each) for each in fields.readings]
-    lines += [
-        f"last {key}: {minutes} {'minute' if minutes == 1 else 'minutes'} ago"
-        for key, minutes in fields.minutes_since.items()
-    ]
+    lines += starmap(_last_line, fields.minutes_since.items())
     if fields.came_from:
-        lines.append(_link_line("came from", fields.came_from, suffix))
+        lines.append(_link_line("came from", fields.came_from.name, fields.came_from.id, suffix))
     if entity.carrier:
         lines.append(_line("carrier", entity.carrier))
-    lines += [_link_line("in", above, suffix) for above in fields.ancestors]
+    lines += [_link_line("in", above.name, above.id, suffix) for above in fields.ancestors]
     if fields.position:
         lines.append(_position_line(fields.position))
     lines += _held(entity) if entity.level == "subspace" else ()
@@ -52,7 +49,8 @@ def corpus_document(fields: EntityFields, time: str, suffix: str) -> CorpusDocum
 
 def number_text(number: float) -> str:
     """All its digits, and no exponent."""
-    return np.format_float_positional(float(number) + 0.0, trim="-")
+    text = repr(number := float(number) + 0.0)
+    return np.format_float_positional(number, trim="-") if "e" in text else text.removesuffix(".0")
 
 
 def _held(place: Entity) -> Iterator[str]:
@@ -61,7 +59,22 @@ def _held(place: Entity) -> Iterator[str]:
         yield _line("holds", "; ".join(things))
 
 
+@lru_cache(maxsize=1_000)
+def _opening_lines(time: str, level: str, category: str) -> tuple[str, ...]:
+    return f"time: {time}", f"level: {level}", f"category: {category}"
+
+
 @lru_cache(maxsize=100_000)
+def _text_lines(texts: tuple[str | None, ...]) -> tuple[str, ...]:
+    keyed = zip(("description", "keywords", "address"), texts, strict=True)
+    return tuple(_line(key, text) for key, text in keyed if text)
+
+
+@lru_cache(maxsize=10_000)
+def _last_line(key: str, minutes: int) -> str:
+    return f"last {key}: {minutes} {'minute' if minutes == 1 else 'minutes'} ago"
+
+
 def _line(key: str, text: str) -> str:
     return f"{key}: {one_line(text)}"
 
@@ -73,8 +86,9 @@ def _value_line(group: str, field: FieldValue) -> str:
     return f"{group} {name}: {shown}"
 
 
-def _link_line(key: str, entity: Entity, suffix: str) -> str:
-    return f"{_line(key, entity.name)} ({entity.id}{suffix})"
+@lru_cache(maxsize=100_000)
+def _link_line(key: str, name: str, id: str, suffix: str) -> str:
+    return f"{_line(key, name)} ({id}{suffix})"
 
 
 @lru_cache(maxsize=100_000)

@@ -3,7 +3,7 @@
 The lines are written as text, which is five times as fast as building a tree.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from dwellsim.retrieval.markup import escaped, iso_time
@@ -42,14 +42,7 @@ def render(entity: Entity, href: Href = in_tree) -> bytes:
         f'<{root} xmlns="{NAMESPACE}" id="{entity.id}">',
     ]
     lines += _section("general", _general(entity))
-    contacts = (each.details.get("contact") for each in (entity, *entity.located.ancestors()))
-    if contact := next(filter(None, contacts), None):
-        fields = " ".join(
-            _fields({key: contact.get(key) for key in ("name", "email", "phone", "url")})
-        )
-        lines += _section(
-            "references", [f'<contact role="{escaped(contact["role"])}">{fields}</contact>']
-        )
+    lines += _references(entity)
     lines += _section("properties", _properties(entity, href))
     lines += _section("location", _location(entity))
     if level != "sensor":
@@ -74,15 +67,16 @@ def _section(tag: str, lines: Iterable[str]) -> list[str]:
     return [f"  <{tag}>", f"    {inside}", f"  </{tag}>"] if inside else [f"  <{tag}/>"]
 
 
-def _fields(values: dict[str, object]) -> Lines:
-    return (
-        f"<{tag}>{escaped(value)}</{tag}>" for tag, value in values.items() if value is not None
-    )
+def _fields(values: dict[str, object]) -> list[str]:
+    return [f"<{tag}>{escaped(each)}</{tag}>" for tag, each in values.items() if each is not None]
 
 
-def _named(tag: str, values: dict[str, object]) -> Lines:
-    given = ((escaped(name), escaped(value)) for name, value in values.items() if value is not None)
-    return (f'<{tag} name="{name}">{value}</{tag}>' for name, value in given)
+def _named(tag: str, values: Mapping[str, object]) -> list[str]:
+    return [
+        f'<{tag} name="{escaped(name)}">{escaped(value)}</{tag}>'
+        for name, value in values.items()
+        if value is not None
+    ]
 
 
 def _link(tag: str, here: Entity, there: Entity, href: Href) -> str:
@@ -101,8 +95,19 @@ def _general(entity: Entity) -> Lines:
     yield f'<classification group="{group}">{category}</classification>'
 
 
+def _references(entity: Entity) -> list[str]:
+    """Its own contact, or else that of the nearest place above where it is."""
+    contact, above = entity.details.get("contact"), entity.located.parent
+    while above and not contact:
+        contact, above = above.details.get("contact"), above.parent
+    if not contact:
+        return []
+    parts = " ".join(_fields({key: contact.get(key) for key in ("name", "email", "phone", "url")}))
+    return _section("references", [f'<contact role="{escaped(contact["role"])}">{parts}</contact>'])
+
+
 def _properties(entity: Entity, href: Href) -> Lines:
-    named = " ".join(_named("characteristic", dict(entity.characteristics)))
+    named = " ".join(_named("characteristic", entity.characteristics))
     yield f"<characteristics>{named}</characteristics>"
     if entity.level == "sensor":
         able = {name: entity.details.get(name) for name in _CAPABILITIES}
@@ -149,10 +154,12 @@ def _history(entity: Entity) -> Lines:
 def _observations(sensor: Entity) -> Lines:
     feature = f'<featureOfInterest ref="{sensor.parent and sensor.parent.id}"/>'
     for seq, time, received, values in () if sensor.offline else sensor.observations:
-        yield f'<observation seq="{seq}">'
-        yield f"  <samplingTime>{iso_time(time)}</samplingTime>"
-        yield f"  <resultTime>{iso_time(received)}</resultTime>"
-        yield f"  {feature}"
+        yield (
+            f'<observation seq="{seq}">\n'
+            f"      <samplingTime>{iso_time(time)}</samplingTime>\n"
+            f"      <resultTime>{iso_time(received)}</resultTime>\n"
+            f"      {feature}"
+        )
         for name, value in sorted(values.items()):
             shown = "" if value is None else escaped(value)
             unit = "" if sensor.unit or isinstance(value, str) else sensor.unit_of(name)

@@ -1,10 +1,9 @@
 """The fields of each entity at one moment. Documents show them, and topics are judged by them."""
 
-import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from dwellsim.core.units import MINUTE
@@ -67,7 +66,7 @@ def fields_at(web: WebOfThings, now: int) -> list[EntityFields]:
             spoken(entity.category),
             entity.state if entity.level in ("thing", "sensor") else None,
             not entity.offline,
-            _attributes(tuple(entity.characteristics.items())),
+            tuple(starmap(_attribute, entity.characteristics.items())),
             [],
             {kind: _minutes(now - each.time) for kind, each in entity.last_events.items()},
             departure.place if departure else None,
@@ -83,17 +82,14 @@ def fields_at(web: WebOfThings, now: int) -> list[EntityFields]:
 
 def _minutes(microseconds: int) -> int:
     """Rounded up, so that "at most 20" is true of exactly the last 20 minutes."""
-    return max(math.ceil(microseconds / MINUTE), 0)
+    return -(-microseconds // MINUTE) if microseconds > 0 else 0
 
 
-@lru_cache(maxsize=10_000)
-def _attributes(given: tuple[tuple[str, str], ...]) -> tuple[FieldValue, ...]:
-    found = []
-    for name, text in given:
-        amount = _AMOUNT.fullmatch(text := one_line(text))
-        value = (float(amount[1]), amount[2] or "") if amount else (text, "")
-        found.append(FieldValue(spoken(name), *value))
-    return tuple(found)
+@lru_cache(maxsize=100_000)
+def _attribute(name: str, text: str) -> FieldValue:
+    amount = _AMOUNT.fullmatch(text := one_line(text))
+    value = (float(amount[1]), amount[2] or "") if amount else (text, "")
+    return FieldValue(spoken(name), *value)
 
 
 def _add_readings(sensor: Entity, holders: list[EntityFields], now: int) -> None:
@@ -102,8 +98,9 @@ def _add_readings(sensor: Entity, holders: list[EntityFields], now: int) -> None
         if value is None:
             continue
         unit = "" if isinstance(value, str) else one_line(sensor.unit_of(name))
+        reading = FieldValue(spoken(name), value, unit)
         for holder in holders:
-            holder.readings.append(FieldValue(spoken(name), value, unit))
+            holder.readings.append(reading)
         for state, time in _state_ends(sensor, name, now) if isinstance(value, str) else ():
             key, minutes = spoken(f"{name} {state}"), _minutes(now - time)
             for holder in holders:

@@ -32,12 +32,14 @@ def trec_name(stem: str, split: str, ending: str = "trec") -> str:
 
 
 def add_to_corpus(folder: Path, documents: Iterable[CorpusDocument], time: str) -> None:
-    about = {"time": time}
+    # Encoding a whole dict for each document would take three times as long.
+    about, join = _json({"time": time}), "\n".join
     entries = (
-        {"_id": id, "title": title, "text": "\n".join(lines), "metadata": about}
+        f'{{"_id": {_json(id)}, "title": {_json(title)}, "text": {_json(join(lines))}, '
+        f'"metadata": {about}}}'
         for id, title, lines in documents
     )
-    _write_lines(folder / "corpus.jsonl", map(_json, entries))
+    _write_lines(folder / "corpus.jsonl", entries)
 
 
 def write_split(folder: Path, split: str, topics: Mapping[str, JudgedTopic]) -> None:

@@ -2,8 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter, itemgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,11 +31,10 @@ def words_in(text: str) -> list[str]:
 class _FieldColumn:
     """The values of one field: for each distinct value, the rows that have it."""
 
-    def __init__(self, pairs: Iterable[tuple[int, Hashable]]) -> None:
-        codes: dict[Hashable, int] = {}
-        coded = [(row, codes.setdefault(value, len(codes))) for row, value in pairs]
-        self.rows, self.codes = np.array(coded, np.intp).reshape(-1, 2).T
-        self.values = codes
+    def __init__(self, rows: _Rows, values: Sequence[Hashable]) -> None:
+        self.rows = rows
+        self.values = {value: code for code, value in enumerate(dict.fromkeys(values))}
+        self.codes = np.fromiter(map(self.values.__getitem__, values), np.intp, len(values))
         self._found: dict[Hashable, _Rows] = {}
 
     def equal_to(self, value: Hashable) -> _Rows:
@@ -56,7 +58,8 @@ class _FieldColumn:
 
     @cached_property
     def _numbers(self) -> NDArray[np.float64]:
-        return np.array([as_number(_plain(value)) for value in self.values], np.float64)
+        plain = (each if type(each) is float else as_number(_plain(each)) for each in self.values)
+        return np.array(list(plain), np.float64)
 
     @cached_property
     def _amounts(self) -> NDArray[np.float64]:
@@ -82,9 +85,9 @@ class TopicJudge:
 
     def __init__(self, fields: Sequence[EntityFields]) -> None:
         self.fields = fields
-        self._pairs: dict[tuple[str, str], list[tuple[int, Hashable]]] = defaultdict(list)
         self._columns: dict[tuple[str, str], _FieldColumn] = {}
-        self._grouped: set[str] = set()
+        #: For each group of `_NAMED`: the column of its names, and its items.
+        self._named: dict[str, tuple[_FieldColumn, list[Any]]] = {}
 
     def matches(self, topic: SearchTopic) -> _Rows:
         """The rows that meet the topic's conditions, however far away they are."""
@@ -142,18 +145,36 @@ class TopicJudge:
             yield np.flatnonzero([words <= own for own in self._words])
 
     def _column(self, group: str, name: str = "") -> _FieldColumn:
-        if group not in self._grouped:
-            self._grouped.add(group)
-            for row, fields in enumerate(self.fields):
-                for key, value in _VALUES[group](fields):
-                    self._pairs[group, key].append((row, value))
         if (group, name) not in self._columns:
-            self._columns[group, name] = _FieldColumn(self._pairs.pop((group, name), ()))
+            if group in _NAMED:
+                rows, values = self._called(group, name)
+            else:
+                rows, values = self._listed(_VALUES[group])
+            self._columns[group, name] = _FieldColumn(rows, values)
         return self._columns[group, name]
+
+    def _listed(self, held: Callable[[EntityFields], Collection[Any]]) -> tuple[_Rows, list[Any]]:
+        """All that the entities hold, in one list, and the row of each item."""
+        lists = list(map(held, self.fields))
+        counts = np.fromiter(map(len, lists), np.intp, len(lists))
+        return np.repeat(np.arange(len(lists)), counts), list(chain.from_iterable(lists))
+
+    def _called(self, group: str, name: str) -> tuple[_Rows, list[Any]]:
+        """The rows that have a field of this name, and its values."""
+        held, value_of = _NAMED[group]
+        if group not in self._named:
+            rows, items = self._listed(held)
+            self._named[group] = _FieldColumn(rows, [item[0] for item in items]), items
+        names, items = self._named[group]
+        chosen = np.flatnonzero(names.codes == names.values.get(name, -1))
+        return names.rows[chosen], [value_of(items[nth]) for nth in chosen.tolist()]
 
     @cached_property
     def _positions(self) -> NDArray[np.float64]:
-        return np.array([(*each.position, *[np.nan] * 3)[:3] for each in self.fields], np.float64)
+        rows, parts = self._listed(attrgetter("position"))
+        found = np.full((len(self.fields), 3), np.nan)
+        found[rows, np.arange(len(rows)) - np.searchsorted(rows, rows)] = parts
+        return found
 
     @cached_property
     def _words(self) -> list[set[str]]:
@@ -174,16 +195,19 @@ class TopicJudge:
         return above[:1] or [e for e in self._below.get(fields.entity, ()) if e.level == level]
 
 
-#: For each group of fields, the names and values that an entity has.
-_VALUES: dict[str, Callable[[EntityFields], Iterable[tuple[str, Hashable]]]] = {
-    "level": lambda each: [("", each.entity.level)],
-    "category": lambda each: [("", each.category)],
-    "id": lambda each: [("", each.entity.id)],
-    "state": lambda each: [("", each.state)],
-    "in": lambda each: [("", above.id) for above in each.ancestors],
-    "came from": lambda each: [("", each.came_from.id)] if each.came_from else [],
-    "free seats": lambda each: [] if each.free_seats is None else [("", each.free_seats)],
-    "attribute": lambda each: [(value.name, value) for value in each.attributes],
-    "reading": lambda each: [(value.name, value.value) for value in each.readings],
-    "last": lambda each: each.minutes_since.items(),
+#: For each field, the values that an entity has.
+_VALUES: dict[str, Callable[[EntityFields], Collection[Hashable]]] = {
+    "level": lambda each: (each.entity.level,),
+    "category": lambda each: (each.category,),
+    "id": lambda each: (each.entity.id,),
+    "state": lambda each: (each.state,),
+    "in": lambda each: [above.id for above in each.ancestors],
+    "came from": lambda each: (each.came_from.id,) if each.came_from else (),
+    "free seats": lambda each: () if each.free_seats is None else (each.free_seats,),
+}
+#: For each group of fields: an entity's items, which begin with their names; and an item's value.
+_NAMED: dict[str, tuple[Callable[[EntityFields], Collection[Any]], Callable[[Any], Hashable]]] = {
+    "attribute": (attrgetter("attributes"), lambda item: item),
+    "reading": (attrgetter("readings"), itemgetter(1)),
+    "last": (lambda each: each.minutes_since.items(), itemgetter(1)),
 }

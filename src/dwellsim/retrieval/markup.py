@@ -23,12 +23,17 @@ def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -
     return element
 
 
-@lru_cache(maxsize=100_000, typed=True)
 def escaped(value: object) -> str:
     """The value as text that is safe in an element or an attribute."""
-    return escape(_NOT_XML.sub("\ufffd", str(value)), _MORE)
+    return str(value) if isinstance(value, (int, float)) else _escaped_text(str(value))
 
 
+@lru_cache(maxsize=100_000)
+def _escaped_text(text: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", text), _MORE)
+
+
+@lru_cache(maxsize=10_000)
 def iso_time(time: int) -> str:
     """An ISO 8601 time in UTC, from microseconds since 1970."""
     second, micro = divmod(time, 1_000_000)

@@ -1,5 +1,6 @@
 """Estimates the size of a large run's collection from some of its things."""
 
+from dwellsim.core.garbage import collector_paused
 from dwellsim.retrieval.documents import child_line_bytes, render
 from dwellsim.retrieval.snapshots import web_at
 from dwellsim.runs import Run
@@ -14,13 +15,18 @@ CREATE TEMP TABLE some_events AS FROM things
 CREATE TEMP TABLE some_readings AS FROM readings WHERE sensor IN (
     SELECT entity FROM entities WHERE level = 'sensor' AND (parent IN (SELECT id FROM chosen)
         OR parent NOT IN (SELECT id FROM entities WHERE level = 'thing')));
+CREATE TEMP TABLE some_entities AS WITH left_out AS (
+    SELECT id FROM entities WHERE level = 'thing' AND parent IS NULL EXCEPT SELECT id FROM chosen)
+    SELECT * EXCLUDE serial FROM (SELECT row_number() OVER () AS serial, * FROM entities)
+    WHERE id NOT IN (FROM left_out) AND coalesce(parent, '') NOT IN (FROM left_out) ORDER BY serial;
+CREATE OR REPLACE VIEW entities AS FROM some_entities;
 CREATE OR REPLACE VIEW things AS FROM some_events;
 CREATE OR REPLACE VIEW readings AS FROM some_readings"""
 
 
 def estimated_bytes(run: Run, offset: int, one_in: int) -> int:
     """From all places, and from one thing in so many with its sensors."""
-    with connected(run) as database:
+    with connected(run) as database, collector_paused():
         database.execute(_SAMPLE.format(one_in=one_in))
         chosen = {id for (id,) in database.sql("SELECT id FROM chosen").fetchall()}
         web = web_at(run, database, offset)

@@ -17,7 +17,8 @@ from dwellsim.retrieval.web import WebOfThings, epoch_us
 from dwellsim.runs import Run
 from dwellsim.runs.queries import rows_of
 
-# The latest of each entity, and the latest of each kind, which say where it is.
+# The latest of each entity, and the latest of each kind, which say where it is. They come
+# entity by entity, which is quicker to take in than the order of time.
 _EVENTS = """
 WITH known AS MATERIALIZED (
     FROM (SELECT row_number() OVER () AS serial, * FROM things)
@@ -26,7 +27,7 @@ chosen AS (
     SELECT unnest(max(serial, {history})) AS serial FROM known GROUP BY thing, sensor
     UNION SELECT max(serial) FROM known GROUP BY thing, sensor, event)
 SELECT epoch_us(time), epoch_us(received), thing, sensor, event, space, via, state
-FROM known SEMI JOIN chosen USING (serial) ORDER BY serial"""
+FROM known SEMI JOIN chosen USING (serial) ORDER BY thing, sensor, serial"""
 _READINGS = """
 WITH known AS NOT MATERIALIZED (FROM readings WHERE {within})
 SELECT epoch_us(time), epoch_us(received), sensor, seq, property, value, text
@@ -80,7 +81,7 @@ def web_through(
     """The web at each of these rising times. The same object is updated and yielded each time."""
     web = blank_web(run, history)
     require_entities(run)
-    web.add("entities", run.table("entities"))
+    web.add("entities", database.sql("FROM entities").to_arrow_table())
     for before, offset in pairwise([-1, *offsets]):
         first, last = (f"make_timestamptz({web.start + time})" for time in (before + 1, offset))
         # Nothing is received before it happens, and the files are indexed by `time`.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from dwellsim.core.garbage import collector_paused
 from dwellsim.core.system import when_not_in_use
 from dwellsim.core.textfiles.drafts import naming_errors, new_folder, scratch_folder
 from dwellsim.options.defaults import DEFAULT_HISTORY
@@ -54,7 +55,7 @@ def write_collection(
 ) -> TreeSize:
     """Write the collection to the new folder `out`, as it was `at` a time; by default the end."""
     offset = moment_in(run, at)
-    with new_folder(Path(out)) as draft, connected(run) as database:
+    with new_folder(Path(out)) as draft, connected(run) as database, collector_paused():
         return _write_all(web_at(run, database, offset, history), draft)
 
 
@@ -65,7 +66,7 @@ def write_schemas(out: Path) -> None:
 
 
 def size_of(run: Run, offset: int) -> TreeSize:
-    with connected(run) as database:
+    with connected(run) as database, collector_paused():
         entities = list(web_at(run, database, offset))
     folders = sum(entity.level != "sensor" for entity in entities)
     return TreeSize(len(entities), folders, sum(len(render(entity)) for entity in entities))
@@ -77,14 +78,18 @@ def _stem(entity: Entity) -> str:
 
 
 def _write_all(web: WebOfThings, folder: Path) -> TreeSize:
+    """Each entity is written after its parent, and before its parent's next child."""
     files = folders = size = 0
-    for entity in sorted(web, key=lambda entity: len(list(entity.ancestors()))):
-        stem = os.path.join(folder, _stem(entity))
+    to_write = [(entity, str(folder)) for entity in web if not entity.parent]
+    while to_write:
+        entity, above = to_write.pop()
+        stem = f"{above}{os.sep}{entity.id}"
         with open(f"{stem}.xml", "xb") as file:
             files, size = files + 1, size + file.write(render(entity))
         if entity.level != "sensor":
             os.mkdir(stem)
             folders += 1
+            to_write += [(child, stem) for child in entity.children.values() if child.exists]
     return TreeSize(files, folders, size)
 
 

@@ -1,7 +1,6 @@
 """The web of things at one moment, built up from a run's rows."""
 
 import json
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -57,8 +56,9 @@ class Entity:
     observes: str | None
     unit: str | None
     details: dict[str, Any]
-    events: deque[WebEvent]
-    observations: deque[Observation]
+    #: The latest ones, oldest first.
+    events: list[WebEvent] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
     #: What it belongs to now.
     parent: "Entity | None" = None
     children: dict[str, "Entity"] = field(default_factory=dict)
@@ -154,22 +154,14 @@ class WebOfThings:
 
     def take(self, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
         """Add rows as tuples of `COLUMNS`. Each entity's events must come in order."""
+        add = self._add_event if table == "things" else self._add_reading
         for row in rows:
-            (self._add_event if table == "things" else self._add_reading)(*row)
+            add(*row)
 
     def _register(self, rows: Iterable[tuple[Any, ...]]) -> None:
         for id, name, level, kind, parent, *texts, appears, details in rows:
-            texts[4], kept = _parsed(texts[4]), self.history
-            entity = Entity(
-                id,
-                name,
-                level,
-                kind,
-                *texts,
-                _parsed(details),
-                deque(maxlen=kept),
-                deque(maxlen=kept),
-            )  # type: ignore[call-arg]
+            texts[4] = _parsed(texts[4])
+            entity = Entity(id, name, level, kind, *texts, _parsed(details))  # type: ignore[arg-type, call-arg]
             self.entities[id], entity.changed = entity, self.start
             self._named[level if level in self._named else "place"][name] = entity
             # A thing that moves has no parent until its first event puts it somewhere.
@@ -191,11 +183,14 @@ class WebOfThings:
         state: str,
     ) -> None:
         entity = self._named["sensor"][sensor] if sensor else self._named["thing"][str(thing)]
-        place, way = (self._named["place"].get(name or "") for name in (space, via))
+        places = self._named["place"]
+        place, way = places.get(space or ""), places.get(via or "")
         was, entity.state, entity.appeared = (entity.exists, entity.offline), state, True
         located = entity.place
-        entity.last_events[event] = WebEvent(time, event, None if sensor else place)
-        entity.events.append(entity.last_events[event])
+        entity.last_events[event] = latest = WebEvent(time, event, None if sensor else place)
+        entity.events.append(latest)
+        if len(entity.events) > self.history:
+            del entity.events[0]
         if place and not sensor and (event != "refusal" or not entity.parent):
             entity.place, entity.seated = place, event == "arrival"
             entity.route, entity.carrier = way or entity.route, None if way else via
@@ -227,7 +222,7 @@ class WebOfThings:
                 if len(kept) == self.history:
                     if not at:
                         return
-                    kept.popleft()
+                    del kept[0]
                     at -= 1
                 kept.insert(at, Observation(seq, time, received, {}))
                 at += 1
@@ -245,7 +240,8 @@ class WebOfThings:
         self._mark_changed(parent, time)
 
     def _mark_changed(self, entity: Entity, time: int) -> None:
-        entity.changed = max(entity.changed, time)
+        if time > entity.changed:
+            entity.changed = time
         self.on_change(entity)
 
 
@@ -260,6 +256,6 @@ def plain_rows(rows: pa.Table | pa.RecordBatch, names: Iterable[str]) -> Iterato
     return zip(*(column.to_pylist() for column in plain), strict=True)
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=100_000)
 def _parsed(text: str | None) -> dict[str, Any]:
     return json.loads(text) if text else {}

@@ -175,7 +175,9 @@ class RunWriter:
 
     def _table(self, name: str, batches: list[pa.RecordBatch]) -> pa.Table:
         if any(batch.schema != batches[0].schema for batch in batches):
-            batches = [batch.cast(self._schema(name)) for batch in batches]
+            fields = zip(self._schema(name), *(batch.schema for batch in batches), strict=True)
+            common = pa.schema(own[0] if len(set(own)) == 1 else plain for plain, *own in fields)
+            batches = [batch.cast(common) for batch in batches]
         return pa.Table.from_batches(batches)
 
     def _write(self, path: Path, content: Callable[[], Any]) -> None:
