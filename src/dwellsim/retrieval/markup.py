@@ -23,14 +23,12 @@ def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -
     return element
 
 
+@lru_cache(maxsize=100_000, typed=True)
 def escaped(value: object) -> str:
     """The value as text that is safe in an element or an attribute."""
-    return str(value) if isinstance(value, (int, float)) else _escaped_text(str(value))
-
-
-@lru_cache(maxsize=100_000)
-def _escaped_text(text: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", text), _MORE)
+    if isinstance(value, int | float):
+        return str(value)
+    return escape(_NOT_XML.sub("\ufffd", str(value)), _MORE)
 
 
 @lru_cache(maxsize=10_000)
