@@ -161,7 +161,7 @@ class WebOfThings:
     def _register(self, rows: Iterable[tuple[Any, ...]]) -> None:
         for id, name, level, kind, parent, *texts, appears, details in rows:
             texts[4] = _parsed(texts[4])
-            entity = Entity(id, name, level, kind, *texts, _parsed(details))  # type: ignore[arg-type, call-arg]
+            entity = Entity(id, name, level, kind, *texts, _parsed(details))  # type: ignore[call-arg]
             self.entities[id], entity.changed = entity, self.start
             self._named[level if level in self._named else "place"][name] = entity
             # A thing that moves has no parent until its first event puts it somewhere.
