@@ -18,7 +18,7 @@ def drill(script):
 
 
 def warnings(scenario):
-    return " ".join(each for layer in dwellsim.load(scenario).layers for each in layer.warnings(0))
+    return " ".join(dwellsim.load(scenario).warnings())
 
 
 def test_an_alert_that_nobody_reacts_to_is_said_before_the_run_and_after():
@@ -27,6 +27,12 @@ def test_an_alert_that_nobody_reacts_to_is_said_before_the_run_and_after():
     dwellsim.run(drill("wait(1h);"), out="run").report("report.html")
     page = Path("report.html").read_text()
     assert "Nobody reacts to the alert bell" in page and "00:15:00" in page
+
+
+def test_those_who_would_stay_at_an_alarm_are_named():
+    scenario = drill("on(bell) { leave(); } wait(1h);")
+    scenario["people"] |= {"ben": {"script": "wait(1h);"}, "rex": {"role": "pet"}}
+    assert warnings(scenario).endswith("have no reaction to it, and so stay: ben.")
 
 
 def test_a_floor_with_no_stairs_has_no_way_out():

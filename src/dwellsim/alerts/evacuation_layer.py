@@ -22,7 +22,7 @@ class EvacuationLayer(Layer[Spec, EvacuationRecorder]):
     results = EvacuationResults
 
     def check(self, context: CheckContext) -> None:
-        self.plan = context.site.plan
+        self.plan, self.declared = context.site.plan, context.declared
 
     def warnings(self, seed: int) -> Iterator[str]:
         if rooms := rooms_with_no_way_out(self.plan):
@@ -30,6 +30,16 @@ class EvacuationLayer(Layer[Spec, EvacuationRecorder]):
                 f"No exit can be reached from {counted(len(rooms), 'room')}: "
                 f"{some(rooms, MOST_NAMED)}. Add a door or stairs, or move what bars the way."
             )
+        declared = self.declared
+        for alarm, is_call in declared.alerts.items():
+            if alarm in declared.reasons_to_leave and not is_call:
+                reacting = declared.reacting[alarm]
+                people = (each for each in declared.agents.descriptions() if each.role != "pet")
+                if staying := [each.agent for each in people if each.agent not in reacting]:
+                    yield (
+                        f"Some people leave at the alert {alarm}, but these have no reaction to "
+                        f"it, and so stay: {some(staying, MOST_NAMED)}."
+                    )
 
     def build(self, builder: WorldBuilder) -> EvacuationRecorder | None:
         declared = builder.declared

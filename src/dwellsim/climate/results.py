@@ -70,8 +70,9 @@ def _worst_rooms(report: ReportContext) -> Iterator[PageBlock]:
         for room, floor, occupied, peak, lowest, highest, times in report.rows(query)
     ]
     about = (
-        f"{limits} {faulty:,} of {counted(rooms, 'room')} went beyond them. The hours are those "
-        f"while the room was occupied, and in brackets in all.{only_worst(faulty, 'comfort')}"
+        f"{limits} {faulty:,} of {counted(rooms, 'room')} went beyond them. Hours count only "
+        "while the room was occupied. Those in brackets include the time that it was empty."
+        + only_worst(faulty, "comfort")
     )
     hours = (f"{word} (h)" for word in ("Occupied", "Stuffy", "Cold", "Hot"))
     yield table("Air by room", ["Room", "Floor", *hours, "Peak CO2 (ppm)", "°C"], rows, about)
