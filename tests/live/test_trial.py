@@ -73,7 +73,7 @@ def said_of(port, init="pass", receive="pass", wake="pass", text=SCENARIO):
         ({"wake": "a = [*[1], 2]"}, r"mine\.py:15: n cannot start on MicroPython: SyntaxError"),
         ({"receive": "bag[self.input][0].is_integer()"}, r"mine\.py:12: n fails on .*Attribute"),
         ({"receive": "40 < bag[self.input][0] < 80 and 'hot'.title()"}, r"mine\.py:12: n fails"),
-        ({"init": "self.all = [0] * 10**9"}, r"mine\.py:8: .*MemoryError.*so keep less"),
+        ({"init": "self.all = [0] * 20_000_000"}, r"mine\.py:8: .*MemoryError.*so keep less"),
         ({"wake": "'on'.title()"}, r"mine\.py:15: n fails on MicroPython: AttributeError"),
         ({"wake": "self.send(self.out, totl)"}, r"mine\.py:15: n fails on MicroPython: NameError"),
     ],
