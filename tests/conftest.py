@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 import psutil
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from dwellsim.core.errors import RunError
@@ -61,10 +62,11 @@ def micropython():
 
 
 @pytest.fixture(scope="session")
-def ns3():
+def ns3(tmp_path_factory):
     """The `cosim` argument that puts it in place of our medium."""
     try:
-        bridge()
+        with FileLock(tmp_path_factory.getbasetemp().parent / "ns3.lock"):  # one worker compiles
+            bridge()
     except RunError as error:
         missing(str(error), advice="")
     return {"radio": "ns3"}
