@@ -30,7 +30,7 @@ from dwellsim.fleet.state import MODELLED, THING_KIND, FleetRules
 from dwellsim.fleet.streets import build_streets
 from dwellsim.fleet.trip_assignment import assign_trips
 from dwellsim.messages.home import SensorInfo
-from dwellsim.messages.records import Records
+from dwellsim.messages.records import Records, joined
 from dwellsim.messages.sharing import shared
 
 _MOVEMENTS = ("uniform", "near", "route", "still")
@@ -172,7 +172,7 @@ def check_fleet(
         streets,
         thing_checker.kinds(attraction),
         np.concatenate([np.empty(0, np.int64), *(group.options for group in groups)]),
-        np.concatenate([np.empty(0, routes.CALL), *calls]),
+        joined([np.empty(0, routes.CALL), *calls]),
         np.concatenate(counts).cumsum(),
         dependents,
         np.searchsorted(gateways[dependents], np.arange(len(gateways) + 1)),

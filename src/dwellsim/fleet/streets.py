@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, inner
 from dwellsim.core import limits
-from dwellsim.fleet.place_index import NONE, metres_between
+from dwellsim.fleet.place_index import EARTH_M, NONE, metres_between
 from dwellsim.messages.records import Records
 
 _DETOUR, _DETOUR_M = (
@@ -49,12 +49,32 @@ def build_streets(lines: Sequence[NDArray[np.float64]], places: Records) -> Stre
     first = np.searchsorted(origin, np.arange(len(corners) + 1))
     away = np.empty((len(places), len(corners)), np.float32)
     streets = Streets(latitude, longitude, first, to, length, away)
+    northwards = latitude.argsort()
+    rising = latitude[northwards]
     for place, row in zip(places, away, strict=True) if len(corners) else ():
-        place["node"] = metres_between(
-            place["latitude"], place["longitude"], latitude, longitude
-        ).argmin()
+        place["node"] = _nearest_corner(streets, northwards, rising, place)
         row[:] = _distances(streets, int(place["node"]))
     return streets
+
+
+def _nearest_corner(
+    streets: Streets, northwards: NDArray[np.intp], rising: NDArray[np.float64], place: Any
+) -> int:
+    """The lowest of the nearest. `northwards` orders the corners by latitude, which is `rising`.
+
+    Some corners of much the same latitude show how far north or south the nearest can be.
+    """
+    latitude, longitude = float(place["latitude"]), float(place["longitude"])
+
+    def metres(to: NDArray[np.intp]) -> Any:
+        return metres_between(latitude, longitude, streets.latitude[to], streets.longitude[to])
+
+    middle = rising.searchsorted(latitude)
+    at_most = metres(northwards[max(middle - 100, 0) : middle + 100]).min() + 1
+    degrees = np.degrees(at_most / EARTH_M)
+    south, north = rising.searchsorted([latitude - degrees, latitude + degrees])
+    band = np.sort(northwards[south:north])
+    return int(band[metres(band).argmin()])
 
 
 @compiled

@@ -8,6 +8,7 @@ from typing import Any
 
 from dwellsim.core import limits
 from dwellsim.core.errors import InputError, SourceLocation, quoted, some
+from dwellsim.core.garbage import collector_paused
 from dwellsim.core.textfiles.json_text import parse_json
 from dwellsim.core.textfiles.names import safe_name
 from dwellsim.fleet.geojson import features_in, is_geojson
@@ -47,7 +48,8 @@ def read_city(paths: Sequence[Path]) -> CityData:
         if is_timetable:
             if city.points or city.parking:
                 raise InputError.at(home, "import a timetable and stations apart.")
-            gtfs.read(files, home, city)
+            with collector_paused():
+                gtfs.read(files, home, city)
     if not city.points and not city.parking:
         if city.notes.first_fault:
             raise InputError([city.notes.first_fault])

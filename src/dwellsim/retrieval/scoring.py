@@ -17,6 +17,8 @@ from dwellsim.retrieval.formats import trec_name
 
 MEASURES = ("nDCG@10", "nDCG", "AP", "RR", "Rprec", "P@10", "R@100")
 _ID = re.compile(r"(IZ|SSS?|VT|VS)\d+(-M\d+)?")
+#: A line with none of these has only spaces between its cells.
+_TABLE_MARK = re.compile(r'[,;|\t"]')
 
 #: For each topic and document, a grade or a score.
 Judgements = Mapping[str, Mapping[str, int]]
@@ -98,8 +100,9 @@ def _entries(file: Path, width: int, column: int, form: str) -> Iterator[tuple[s
             continue
         cells, value = line.split(), None
         with suppress(ValueError, IndexError):
-            parted = tables.cells_of(line, tables.separator_of(line))
-            cells = [cell.strip() for cell in parted] if len(parted) > column else cells
+            if _TABLE_MARK.search(line):
+                parted = tables.cells_of(line, tables.separator_of(line))
+                cells = [cell.strip() for cell in parted] if len(parted) > column else cells
             value = tables.number(cells[column], decimal_commas=True)
         if value is None or any(cells[width:]):
             if not seen and not any(map(_ID.fullmatch, cells)):
