@@ -36,6 +36,8 @@ def signature_fingerprint(signature: Iterable[Any]) -> str:
     def described(kind: Any) -> object:
         if isinstance(kind, numba.types.BaseTuple):
             return str(kind), getattr(kind, "fields", ()), [described(each) for each in kind]
+        if isinstance(kind, numba.types.StructRef):
+            return [(name, described(each)) for name, each in kind.field_dict.items()]
         return str(kind)
 
     return _hash([described(kind) for kind in signature])

@@ -39,14 +39,13 @@ def _loop(function: Function, **options: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
 
-    @functools.cache  # made on first use, as a run calls few of the loops that it imports
-    def dispatcher() -> Any:
-        return cached_on_disk(numba.njit(**_OPTIONS, **options)(function))
+    def first_call(*arguments: Any, **keywords: Any) -> Any:
+        """A run calls few of the loops that it imports, so none is prepared before."""
+        part.from_python = cached_on_disk(numba.njit(**_OPTIONS, **options)(function))
+        return part.from_python(*arguments, **keywords)
 
-    def loop(*arguments: Any, **keywords: Any) -> Any:
-        return dispatcher()(*arguments, **keywords)
-
-    return cast(Function, _Part(function, loop, **options))
+    part = _Part(function, first_call, **options)
+    return cast(Function, part)
 
 
 class _Part:

@@ -8,6 +8,7 @@ import math
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 # The words in which a sensor says that it is active, at rest, or has no value: our own, those of
@@ -50,7 +51,7 @@ def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
-def passes(value: object, comparisons: "list[tuple[str, Any]]") -> bool:
+def passes(value: object, comparisons: "Iterable[tuple[str, Any]]") -> bool:
     """Whether `value` passes each (operator, wanted), such as (">", 900) or ("==", "ON")."""
     return all(_compare(value, operator, wanted) for operator, wanted in comparisons)
 

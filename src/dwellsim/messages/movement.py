@@ -72,13 +72,13 @@ class Itineraries:
         self.added = 0
 
     def add(self, now: int, movement: Movement) -> None:
-        self.batches.append(np.ascontiguousarray(movement.segments))
+        self.batches.append(segments := movement.segments)
         self.sent.append(now)
-        self.added += len(movement.segments)
+        self.added += len(segments)
 
     def piling_up(self) -> bool:
         """Whether the receiver should catch up, to keep its memory bounded."""
-        return self.added > max(_BACKLOG, len(self.batches[0]))
+        return self.added > _BACKLOG and self.added > len(self.batches[0])
 
     def current(self) -> Segments:
         """All segments that still hold."""

@@ -20,4 +20,9 @@ def record(**names_by_type: str) -> np.dtype[Any]:
 
 def joined(batches: Sequence[Records]) -> Records:
     """As bytes, since NumPy would compare the record types field by field."""
-    return np.concatenate([batch.view(np.uint8) for batch in batches]).view(batches[0].dtype)
+    return np.frombuffer(bytearray().join(map(np.ndarray.tobytes, batches)), batches[0].dtype)
+
+
+def copied(records: Records) -> Records:
+    """Many times as fast as NumPy's copy, which goes field by field."""
+    return joined([records])

@@ -1,27 +1,27 @@
 """Where a person is, and the moves that they have announced."""
 
-from typing import Any
-
 import numpy as np
 
+from dwellsim.compiled.packing import packed
 from dwellsim.core.units import SECOND
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
 from dwellsim.messages.records import joined
-from dwellsim.people.legs import going_to, resumed
+from dwellsim.people.legs import going_to, resumed, spent_outside
 from dwellsim.people.walking import (
     ARRIVAL,
     CUT_OFF,
     LEG,
     NO_HAZARDS,
-    NO_TILE,
     Gait,
     Legs,
     Paces,
     Span,
+    Walker,
     walk,
 )
-from dwellsim.space import Plan, Tiles
+from dwellsim.space import Tiles
+from dwellsim.space.doors import Doorways
 from dwellsim.space.paths import PathGrid
 from dwellsim.space.segments import standing, tiles_at_ends
 from dwellsim.space.tiles import MOVES, OUTSIDE
@@ -38,42 +38,39 @@ class Body:
     Announced legs count as done only once they are over, so an interruption has nothing to undo.
     """
 
-    def __init__(self, plan: Plan, tiles: Tiles, gait: Gait, start: int, stream: Stream) -> None:
-        self.plan, self.tiles, self.gait, self.stream = plan, tiles, gait, stream
-        self.grid, self.tile = plan.grid, start  # a hazard removes moves from the grid
-        self.paces = NO_HAZARDS
+    def __init__(
+        self, ways: Doorways, tiles: Tiles, gait: Gait, start: int, stream: Stream
+    ) -> None:
+        """`ways` are those through the plan's bottlenecks."""
+        plan = self.plan = ways.plan
+        self.gait, self.stream, self.tile = gait, stream, start
+        self.walker = packed(
+            Walker(plan.grid, NO_HAZARDS, plan.search, tiles, gait, ways.steps, ways.doors)
+        )
         self.stopped = 0  # when the latest move ended
         self.legs, self.arrivals, self.segments = _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS
+        #: The fields of the last of the arrivals, or None if no legs are announced.
+        self.last_arrival: tuple[int, int, int, int, int] | None = None
 
     def placed(self) -> Segments:
         return self._standing(0, 0, stops=True)
 
-    def set_out(self, legs: Legs, now: int, span: Span, away: bool) -> int:
-        """Plan the first of `legs` into `segments`. Returns when those are over."""
-        if away:
-            legs = np.array(legs)
-            legs["gap"], legs["tile"] = 0, NO_TILE
-        key, origin, plan = np.uint64(self.stream.bits()), (self.tile, now, self.stopped), self.plan
-        self.legs = legs
-        self.segments, self.arrivals = walk(
-            self.grid, self.paces, plan.search, self.tiles, legs, self.gait, origin, span, key
+    def set_out(self, legs: Legs, now: int, span: Span, away: bool) -> list[tuple[int, int]]:
+        """Plan the first of `legs`. Returns the times and numbers of the bottlenecks on the way."""
+        self.legs = legs = spent_outside(legs) if away else legs
+        stream, origin = self.stream, (self.tile, now, self.stopped)
+        self.segments, self.arrivals, passages = walk(
+            self.walker, legs, origin, span, np.uint64(stream.key), stream.counter
         )
-        end: int = self.arrivals["time"].item(-1)
-        return end
+        stream.counter += 1
+        self.last_arrival = self.arrivals.item(-1)
+        return passages
 
     def half_way_to(self, goal: int) -> int:
         """The middle of a shortest path to the goal, or the goal if it is near or cut off."""
-        gait, origin, span = self.gait._replace(noise=0.0), (self.tile, 0, 0), Span(0, 0, 0)
-        steps, _ = walk(
-            self.grid,
-            NO_HAZARDS,
-            self.plan.search,
-            self.tiles,
-            going_to(goal),
-            gait,
-            origin,
-            span,
-            np.uint64(0),
+        direct = self.walker.contents._replace(gait=self.gait._replace(noise=0.0), paces=NO_HAZARDS)
+        steps, _, _ = walk(
+            packed(direct), going_to(goal), (self.tile, 0, 0), Span(0, 0, 0), np.uint64(0), 0
         )
         if len(steps) < _NEAR:
             return goal
@@ -84,47 +81,46 @@ class Body:
 
     def is_on_a_blocked_tile(self) -> bool:
         """For someone who is out, that is the tile inside their door."""
-        return bool(len(self.paces) and self.paces[self.tile] == 0)
+        paces = self.walker.contents.paces
+        return bool(len(paces) and paces[self.tile] == 0)
 
     def is_cut_off(self) -> bool:
         """Whether the announced legs end where a hazard blocks the way."""
-        return bool(len(self.arrivals)) and self.arrivals["left"].item(-1) == CUT_OFF
+        return self.last_arrival is not None and self.last_arrival[-1] == CUT_OFF
 
     def arrive(self) -> Legs:
         """Finish the announced legs. Returns those that are still to do."""
-        legs, done = self.legs, len(self.arrivals)
-        if done:
-            last: Any = self.arrivals.item(-1)
-            self.tile, _, self.stopped, anchor, left = last
-            legs = legs[done - 1 :] if left else legs[done:]
-            legs = resumed(legs, anchor, left, False) if left > 0 else legs
-            self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
-        return legs
+        if self.last_arrival is None:
+            return _NO_LEGS
+        self.tile, _, self.stopped, anchor, left = self.last_arrival
+        legs, done, self.last_arrival = self.legs, len(self.arrivals), None
+        if not left:
+            return legs[done:] if done < len(legs) else _NO_LEGS
+        return resumed(legs[done - 1 :], anchor, left, False) if left > 0 else legs[done - 1 :]
 
     def cut_short(self, now: int) -> tuple[int, Legs]:
         """Stop at the end of the current segment, and leave only that one in `segments`.
 
         Returns the time of the stop, and the legs that are still to do.
         """
-        begun = self.segments[self.segments["start"] <= now]
+        starts = self.segments["start"]
+        begun = self.segments[: starts.searchsorted(now, "right")]
         end, mid_walk = now, False
         if len(begun):
             last = begun[-1]
-            self.tile = int(
-                self.plan.frame.under(int(last["to_floor"]), last["to_x"], last["to_y"])
-            )
-            moved = any(last[f"from_{part}"] != last[f"to_{part}"] for part in ("x", "y", "floor"))
+            origin, self.tile = (each.item() for each in tiles_at_ends(begun[-1:], self.plan.frame))
+            moved = origin != self.tile
             end, mid_walk = max(now, int(last["end"])), moved and not last["stops"]
             self.stopped = int(last["end"]) if moved else self.stopped
-        leg = min(int(np.searchsorted(self.arrivals["time"], now, "right")), len(self.arrivals) - 1)
+        leg = min(int(self.arrivals["time"].searchsorted(now, "right")), len(self.arrivals) - 1)
         legs, arrival = self.legs[leg:], self.arrivals[leg]
         if legs[0]["area"] == legs[0]["area_end"] and arrival["left"] != CUT_OFF:
             legs = resumed(
                 legs, arrival["anchor"], max(arrival["time"] + arrival["left"] - end, 0), True
             )
         halt = self._standing(end, end, stops=mid_walk)
-        self.segments = np.concatenate([begun[begun["start"] == now], halt])
-        self.legs, self.arrivals = _NO_LEGS, _NO_ARRIVALS
+        self.segments = joined([begun[starts.searchsorted(now) :], halt])
+        self.last_arrival = None
         return end, legs
 
     def delay(self, since: int, delay: int) -> None:
@@ -144,12 +140,15 @@ class Body:
         self.segments, self.arrivals = joined(parts), self.arrivals.copy()
         for column in ("time", "stopped"):
             self.arrivals[column] += delay * (self.arrivals[column] > since)
+        if self.last_arrival is not None:
+            self.last_arrival = self.arrivals.item(-1)
         self.stopped += delay * (self.stopped > since)
 
     def follow_ways(self, grid: PathGrid, paces: Paces, now: int) -> bool:
         """Go by these from now on. Returns whether they block or slow a move that is announced."""
-        before, self.grid, self.paces = self.paces, grid, paces
-        if not len(self.arrivals) or self.arrivals["stopped"].item(-1) <= now:
+        before = self.walker.contents.paces
+        self.walker = packed(self.walker.contents._replace(grid=grid, paces=paces))
+        if self.last_arrival is None or self.arrivals["stopped"].item(-1) <= now:
             return False
         ahead, frame = self.segments[self.segments["start"] > now], self.plan.frame
         here, there = tiles_at_ends(ahead, frame)

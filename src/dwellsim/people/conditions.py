@@ -1,22 +1,29 @@
 """Conditions on sensors, fixtures and the weather, and what a person knows of those."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dwellsim.core.conditions import ValueTest
+from dwellsim.core.values import passes
 
 #: ("sensor", name, property), ("fixture", number), ("dark",) or ("rain",).
 Key = tuple[Any, ...]
+_passes = lru_cache(maxsize=1_024, typed=True)(passes)
 
 
 class Condition(NamedTuple):
     """A script's test of one thing that the person knows."""
 
     key: Key
-    test: ValueTest
+    comparisons: tuple[tuple[str, float | str], ...]
+
+    @classmethod
+    def of(cls, key: Key, test: ValueTest) -> "Condition":
+        return cls(key, tuple(test.comparisons()))
 
     def holds(self, known: object) -> bool:
         """False while nothing is known."""
-        return self.test.passes(known)
+        return _passes(known, self.comparisons)
 
     def is_about_the_building(self) -> bool:
         return len(self.key) > 1

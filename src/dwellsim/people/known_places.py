@@ -288,13 +288,13 @@ class KnownPlaces:
         """The condition that the text states, or None if it is not a comparison."""
         if text in ("dark", "rain"):
             self.keys[(text,)] = 0.0
-            return Condition((text,), ValueTest.of("==", "ON"))
+            return Condition.of((text,), ValueTest.of("==", "ON"))
         if (comparison := parse_comparison(text)) is None:
             return None
         if found := SensorTest.find(*comparison, self.targets.sensed):
             key = "sensor", found.sensor, found.property
             self.keys[key] = self.targets.sensed[found.sensor].properties[found.property]
-            return Condition(key, found.test)
+            return Condition.of(key, found.test)
         return self._fixture_condition(*comparison)
 
     def _fixture_condition(self, name: str, test: ValueTest) -> Condition:
@@ -307,7 +307,7 @@ class KnownPlaces:
             raise TargetError(f"{quoted(name)} is ON or OFF, OPEN or CLOSED, or TAKEN.")
         number = self.part(name, state in ("on", "off"))
         self.keys["fixture", number] = float(self._plan.fixtures[number].starts_on)
-        return Condition(("fixture", number), ValueTest.of(operator, _STATES[state]))
+        return Condition.of(("fixture", number), ValueTest.of(operator, _STATES[state]))
 
     def _suggest(self, name: str, known: list[str]) -> None:
         if nearest(name, [*self.targets.names(), *known]) in known:

@@ -1,11 +1,13 @@
 """Makes legs, which are the single gotos and waits that the compiled walk takes."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from dwellsim.core.distributions import FIXED, REST, Distribution
 from dwellsim.core.units import MINUTE, SECOND
+from dwellsim.messages.records import copied
 from dwellsim.people.walking import LEG, NO_TILE, Legs
 
 #: The mean time between small movements in each kind of wait. Most are typical, not measured.
@@ -37,9 +39,6 @@ def going(area: int, area_end: int, goals_end: int) -> Leg:
     )
 
 
-_GOING = np.array([going(0, 0, 0)], LEG)
-
-
 def legs_of(legs: list[Leg]) -> Legs:
     return np.array(legs, LEG)
 
@@ -49,8 +48,9 @@ def is_a_walk(leg: Leg) -> bool:
     return bool(area < area_end)
 
 
+@lru_cache(maxsize=16_384)
 def going_to(tile: int) -> Legs:
-    legs = _GOING.copy()
+    legs = legs_of([going(0, 0, 0)])
     legs["tile"] = tile
     return legs
 
@@ -65,9 +65,16 @@ def fidgeting(length: Distribution, pause: Distribution, stir: Distribution) -> 
 
 def resumed(legs: Legs, anchor: int, left: int, go_back: bool) -> Legs:
     """The legs, with the first, a wait, shortened to what is left of it."""
-    legs = np.array(legs)
+    legs = copied(legs)
     first = legs[0]
     first["anchor"], first["tile"] = anchor, anchor if go_back else NO_TILE
     if first["distribution"] != REST:
         first["distribution"], first["a"] = FIXED, left
+    return legs
+
+
+def spent_outside(legs: Legs) -> Legs:
+    """The legs, with no movement in their waits."""
+    legs = copied(legs)
+    legs["gap"], legs["tile"] = 0, NO_TILE
     return legs

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dwellsim.messages.records import copied
 from dwellsim.people.hazard_monitor import OpenWays
 from dwellsim.people.person import Person, Surroundings
 from dwellsim.people.resident import Resident
 from dwellsim.people.traits import Traits
-from dwellsim.people.walking import NO_TILE
+from dwellsim.people.walking import NO_HAZARDS, NO_TILE
 from dwellsim.space.tiles import MOVES
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Pet(Resident):
         self, person: Person, number: int, traits: Traits, around: Surroundings, seed: int
     ) -> None:
         super().__init__(person, number, traits._replace(leaves_open=0), around, seed)
-        self.ways = OpenWays(self.body.grid, self.body.paces)
+        self.ways = OpenWays(self.plan.grid, NO_HAZARDS)
         fixtures = enumerate(self.plan.fixtures)
         self.shut = {n for n, each in fixtures if each.kind == "door" and not each.starts_on}
         self._follow_ways(self.ways)
@@ -53,7 +54,7 @@ class Pet(Resident):
     def _arrive(self) -> None:
         is_barred, legs = self.body.is_cut_off(), self.body.arrive()
         if is_barred:
-            legs = np.array(legs)
+            legs = copied(legs)
             legs[0]["area_end"], legs[0]["tile"], legs[0]["anchor"] = (
                 legs[0]["area"],
                 NO_TILE,

@@ -59,17 +59,26 @@ class Resident(ScriptRunner):
     def time_advance(self) -> int | None:
         if self.outbox:
             return 0
-        wake = FOREVER if self.wake is None else self.wake
-        aside = min(self.displaced_at, self.reports_day_at, self.door_habits.next_change)
-        due = min(self._next_interruption(), wake, aside)
-        return None if due == FOREVER else max(due - self.now, 0)
+        due = min(
+            self._next_interruption(),
+            FOREVER if self.wake is None else self.wake,
+            self.displaced_at,
+            self.reports_day_at,
+            self.door_habits.next_change,
+        )
+        if due == FOREVER:
+            return None
+        now = self.now
+        return due - now if due > now else 0
 
     def output(self) -> "Outputs":
+        # They go on here, and not in `internal`, which halves the kernel's steps for each waking.
+        if not self.outbox:
+            self._go_on()
         return self.outbox
 
     def internal(self) -> None:
         self.outbox = []
-        self._go_on()
 
     def _go_on(self) -> None:
         now = self.now
@@ -82,7 +91,7 @@ class Resident(ScriptRunner):
             self._arrive()
         while self.displaced_at <= now:
             self._be_displaced()
-        if self.wake is None and not self._is_blocked() and (self.present or not self.frames):
+        if self.wake is None and (self.present or not self.frames):
             self._take_steps()
         # Only now, so that an interruption never falls between two activities.
         if self._next_interruption() <= now and self._does_not_put_off_a_fall():
@@ -132,11 +141,6 @@ class Resident(ScriptRunner):
                 )
         if self.grids in bag:
             self._follow_ways(bag[self.grids][-1])
-
-    def confluent(self, bag: "Bag") -> None:
-        self.outbox = []
-        self.external(0, bag)
-        self._go_on()
 
     def redraw(self) -> bool:
         """Finish the current step, and plan the rest afresh."""
@@ -208,7 +212,7 @@ class Resident(ScriptRunner):
         soonest = min(by_routine, self.anomaly_schedule.next_interruption)
         if not self.interruptions and soonest > (self.wake or FOREVER - 1):
             return FOREVER
-        busy = self.wake is not None and not len(self.body.arrivals)  # and cannot be cut short
+        busy = self.wake is not None and self.body.last_arrival is None  # and cannot be cut short
         if busy or self.asking or not self.present or self.is_shielded():
             return FOREVER
         if self.awaited is not None:  # someone with a routine leaves a queue for a handler

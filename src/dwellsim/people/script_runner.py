@@ -1,7 +1,7 @@
 """Takes the steps of a person's script, and announces each walk before it is made."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,9 +33,6 @@ from dwellsim.people.steps import During, Repeat, WalkPlan
 from dwellsim.people.traits import Traits
 from dwellsim.people.walking import Gait, Legs, Span
 from dwellsim.world.relocations import vanishing
-
-if TYPE_CHECKING:
-    pass
 
 OPEN_ENDED = Span(0, 0, FOREVER)
 
@@ -74,7 +71,8 @@ class ScriptRunner(Atomic):
         plan, calendar = self.plan, self.calendar = around.plan, around.calendar
         self.person, self.traits, self.around = person, traits, around
         gait = Gait(number, traits.speed, around.path_noise, traits.speed_spread, traits.restless)
-        self.body = Body(plan, person.tiles, gait, person.start, Stream(seed, self.name, "walks"))
+        walks = Stream(seed, self.name, "walks")
+        self.body = Body(around.bottlenecks.ways, person.tiles, gait, person.start, walks)
         self.choices = Stream(seed, self.name, "choices")
         self.door_habits = DoorHabits(seed, self.name, traits, around.habit_doors)
         self.agenda: PersonAgenda | None = None
@@ -198,18 +196,20 @@ class ScriptRunner(Atomic):
 
     def set_out(self, legs: Legs) -> None:
         """Start these gotos and waits, and wake when the announced ones are over."""
-        now = self.now
-        self.wake = self.body.set_out(legs, now, self.span, self.left_by is not None)
-        if self.seat is not None and self.body.arrivals["tile"].item(-1) != self.seat:
+        now, body = self.now, self.body
+        passages = body.set_out(legs, now, self.span, self.left_by is not None)
+        assert body.last_arrival is not None
+        tile, end, stopped, _, _ = body.last_arrival
+        if self.seat is not None and tile != self.seat:
             self.take_seat(None)
-        if self.wake == now:
-            self.wake = None
+        if end == now:
             self._arrive()
-        elif len(self.body.segments):
-            has_steps = self.body.arrivals["stopped"].item(-1) > now
-            if has_steps and (self.around.has_queues or self.traits.leaves_open):
-                self._announce(self.around.bottlenecks.on_the_way(self.body.segments))
-            self.say(self.movement, Movement(self.body.segments))
+            return
+        self.wake = end
+        if len(body.segments):
+            if stopped > now:
+                self._announce(passages)
+            self.outbox.append((self.movement, Movement(body.segments)))
 
     def rest_until(self, time: int) -> None:
         self.wake = time
@@ -275,28 +275,28 @@ class ScriptRunner(Atomic):
     # Running the script
 
     def _take_steps(self) -> None:
-        """Take steps until one takes time."""
+        """Take steps until one takes time, or waits for an answer."""
         frames, now = self.frames, self.now
         if now - self.counted_from >= SECOND:
             self.counted_from, self.steps_before = now, self.steps_taken
-        while frames and self.wake is None and not self._is_blocked():
+        taken, most = self.steps_taken, self.steps_before + limits.STEPS_A_SECOND
+        while frames and self.wake is None and self.awaited is None and not self.asking:
             frame = frames[-1]
-            self.steps_taken += 1
-            if self.steps_taken - self.steps_before > limits.STEPS_A_SECOND:
+            taken += 1
+            if taken > most:
                 raise self._stalled()
-            if frame.index < len(frame.block.steps):
-                frame.index += 1
-                frame.block.steps[frame.index - 1].start(self)
+            index, steps = frame.index, frame.block.steps
+            if index < len(steps):
+                frame.index = index + 1
+                steps[index].start(self)
             elif frame.owner is not None and frame.owner.again(self, frame):
                 frame.index = 0
             else:
                 frames.pop()
+        self.steps_taken = taken
         if not frames and self.ended is None:
             self.ended = now
             self.say(self.finished, self.name)
-
-    def _is_blocked(self) -> bool:
-        return self.awaited is not None or self.asking
 
     def _stalled(self) -> RunError:
         named = [frame for frame in self.frames if frame.block.label]
@@ -325,8 +325,7 @@ class ScriptRunner(Atomic):
 
     def _announce(self, passages: list[tuple[int, int]]) -> None:
         """Tell of the times and bottlenecks of the moves that have just been planned."""
-        now = self.now
-        if self.around.has_queues and (passages or self.passes_until > now):
+        if self.around.has_queues and (passages or self.passes_until > self.now):
             self.walk_serial += 1
             self.passes_until = passages[-1][0] if passages else -1
             self.say(self.passages, PlannedPassages(self.name, self.walk_serial, passages))
@@ -344,7 +343,7 @@ class ScriptRunner(Atomic):
             self.say(self.movement, Movement(segments.compress(segments["start"] >= self.now)))
 
     def _cut_short(self) -> None:
-        if len(self.body.arrivals):
+        if self.body.last_arrival is not None:
             self.wake, legs = self.body.cut_short(self.now)
             self._keep_for_later(legs)
             self._announce([])

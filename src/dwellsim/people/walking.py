@@ -7,11 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, inner, normal, uniform
+from dwellsim.compiled.bisection import find_sorted
+from dwellsim.compiled.packing import Packed
 from dwellsim.compiled.sampling import amount, sample
 from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import SEGMENT, Segments
+from dwellsim.messages.sharing import shared
 from dwellsim.space import TileGrid
+from dwellsim.space.bottlenecks import on_the_way
 from dwellsim.space.hazard_map import BLOCKED_PACE
 from dwellsim.space.paths import PathGrid, PathSearch, find_path
 from dwellsim.space.segments import fill_segment
@@ -77,27 +81,44 @@ class Span(NamedTuple):
     cut_off: int
 
 
+@shared
+class Walker(NamedTuple):
+    """What all of one agent's walks are planned with."""
+
+    grid: PathGrid
+    paces: Paces
+    search: PathSearch
+    #: The array that their legs refer to.
+    tiles: NDArray[np.int64]
+    gait: Gait
+    #: The `steps` and `doors` of the ways through bottlenecks.
+    narrow_steps: NDArray[np.int64]
+    bottlenecks: NDArray[np.int64]
+
+
 @compiled
 def walk(
-    grid: PathGrid,
-    paces: Paces,
-    search: PathSearch,
-    tiles: NDArray[np.int64],
+    walker: Packed[Walker],
     legs: Legs,
-    gait: Gait,
     origin: tuple[int, int, int],
     span: Span,
-    key: np.uint64,
-) -> tuple[Segments, Arrivals]:
-    """Plan the first legs from `origin`: a tile, a time, and when the latest move ended."""
-    tile, time, stopped = origin
+    stream_key: np.uint64,
+    counter: int,
+) -> tuple[Segments, Arrivals, list[tuple[int, int]]]:
+    """Plan the first legs from `origin`: a tile, a time, and when the latest move ended.
+
+    Also returns the time at which each bottleneck is entered, with its number.
+    """
+    grid, paces, search, tiles, gait, narrow_steps, bottlenecks = walker.contents
+    (tile, time, stopped), key = origin, draw(stream_key, counter)
     arrivals = np.empty(len(legs), ARRIVAL)
-    segments = np.zeros(_ENOUGH_SEGMENTS + 1, SEGMENT)
+    segments = np.empty(_ENOUGH_SEGMENTS + 1, SEGMENT)
     count = done = left = 0
     while done < len(arrivals) and count < _ENOUGH_SEGMENTS:
         leg, leg_key = legs[done], draw(key, done)
         goal, pace = leg["tile"], _paced(gait, draw(leg_key, -3))
-        if leg["area"] < leg["area_end"] and not _holds(tiles, leg["area"], leg["area_end"], tile):
+        first, last = leg["area"], leg["area_end"]
+        if first < last and find_sorted(tiles, first, last, tile) < 0:
             # A search draws with tile indices as counters, so negative ones are free.
             nth = int(uniform(leg_key, -1) * (leg["goals_end"] - leg["goals"]))
             goal = tiles[leg["goals"] + nth]
@@ -145,12 +166,14 @@ def walk(
             else:
                 time = end if closes else min(start + 2 + _stir(leg, draw(stir_key, -3)), end)
                 fill_segment(segments[count], grid.frame, gait.agent, tile, tile, start, time)
+                segments[count]["turns"] = segments[count]["stops"] = False
                 count += 1
         left = max(end - time, 0) if count >= _ENOUGH_SEGMENTS else 0
         time = max(time, end - left)
         _reach(arrivals[done], tile, time, stopped, anchor, left)
         done += 1
-    return _resized(segments, count, count), arrivals[:done]
+    segments = _resized(segments, count, count)
+    return segments, arrivals[:done], on_the_way(segments, grid.frame, narrow_steps, bottlenecks)
 
 
 @inner
@@ -235,18 +258,9 @@ def _follow(
     return segments
 
 
-@inner
-def _holds(tiles: NDArray[np.int64], low: int, high: int, tile: int) -> bool:
-    """A binary search; NumPy's own takes seconds to compile."""
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if tiles[middle] <= tile else (low, middle)
-    return bool(tiles[low] == tile)
-
-
 @compiled
 def _resized(segments: Segments, count: int, size: int) -> Segments:
-    resized = np.zeros(size, SEGMENT)
+    resized = np.empty(size, SEGMENT)
     for index in range(count):
         resized[index] = segments[index]
     return resized

@@ -6,13 +6,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from dwellsim.compiled import compiled
+from dwellsim.compiled.bisection import find_sorted
 from dwellsim.core.units import SECOND
 from dwellsim.messages.movement import Segments
 from dwellsim.messages.sharing import shared
-from dwellsim.space.doors import NO_DOOR, Doorways
+from dwellsim.space.doors import NO_DOOR, Doorways, Integers
 from dwellsim.space.layout import Layout
-from dwellsim.space.segments import tiles_at_ends
-from dwellsim.space.tiles import Tiles
+from dwellsim.space.segments import tile_under
+from dwellsim.space.tiles import TileGrid, Tiles
 
 #: People a second for each metre of width, from IMO MSC.1/Circ.1533. That of stairs lies between
 #: its figures for going up and going down.
@@ -63,14 +65,22 @@ class Bottlenecks(NamedTuple):
         exits = {tile: door for door in outer for tile in tiles[door].tolist()}
         return cls(Doorways(plan, steps[order], numbers[order]), headways, tiles, exits)
 
-    def on_the_way(self, segments: Segments) -> list[tuple[int, int]]:
-        """The time at which each is entered, and its number."""
-        numbers = self.ways.between(*tiles_at_ends(segments, self.ways.plan.frame))
-        steps = (numbers != NO_DOOR).nonzero()[0]
-        found = list(zip(segments["start"][steps].tolist(), numbers[steps].tolist(), strict=True))
-        # A door in a thick wall is entered once, though it has two faces.
-        return [
-            each
-            for n, each in enumerate(found)
-            if not n or each[1] != found[n - 1][1] or steps[n] - steps[n - 1] > 2
-        ]
+
+@compiled
+def on_the_way(
+    segments: Segments, frame: TileGrid, steps: Integers, numbers: Integers
+) -> list[tuple[int, int]]:
+    """The time at which each bottleneck is entered, and its number. The arrays are of `ways`."""
+    found, size = [], frame.floors * frame.rows * frame.columns
+    latest, latest_at = NO_DOOR, 0
+    for index in range(len(segments)):
+        each = segments[index]
+        origin = tile_under(frame, each["from_floor"], each["from_x"], each["from_y"])
+        step = origin * size + tile_under(frame, each["to_floor"], each["to_x"], each["to_y"])
+        place = find_sorted(steps, 0, len(steps), step)
+        if place >= 0:
+            # A door in a thick wall is entered once, though it has two faces.
+            if numbers[place] != latest or index - latest_at > 2:
+                found.append((each["start"], numbers[place]))
+            latest, latest_at = numbers[place], index
+    return found
