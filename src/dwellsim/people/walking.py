@@ -128,9 +128,9 @@ def walk(
                 _reach(arrivals[done], tile, time + SECOND, stopped, NO_TILE, CUT_OFF)
                 done += 1
                 break
-            segments = _follow(
-                grid.frame, paces, search, pace, steps, time, stopped, segments, count
-            )
+            if count + steps > len(segments):
+                segments = _resized(segments, count, count + steps)
+            _follow(grid.frame, paces, search, pace, steps, time, stopped, segments, count)
             count += steps
             tile, time = goal, segments[count - 1]["end"]
             stopped = time
@@ -157,9 +157,9 @@ def walk(
             goal = _nearby(grid, anchor, leg["radius"], draw(stir_key, -2))
             steps = find_path(grid, search, tile, goal, 0.0, stir_key) - 1 if goal != tile else 0
             if steps > 0 and start + _arrival(grid.frame, search, pace, steps) <= end:
-                segments = _follow(
-                    grid.frame, paces, search, pace, steps, start, stopped, segments, count
-                )
+                if count + steps > len(segments):
+                    segments = _resized(segments, count, count + steps)
+                _follow(grid.frame, paces, search, pace, steps, start, stopped, segments, count)
                 count += steps
                 tile, time = goal, segments[count - 1]["end"]
                 stopped = time
@@ -228,7 +228,7 @@ def _arrival(frame: TileGrid, search: PathSearch, gait: Gait, step: int) -> int:
     return int(round(search.cost[search.path[step]] * frame.tile_m / gait.speed * SECOND))  # noqa: RUF046
 
 
-@compiled
+@inner
 def _follow(
     frame: TileGrid,
     paces: Paces,
@@ -239,10 +239,8 @@ def _follow(
     stopped: int,
     segments: Segments,
     count: int,
-) -> Segments:
-    """Add the path that was just found, in a larger array if need be."""
-    if count + steps > len(segments):
-        segments = _resized(segments, count, count + steps)
+) -> None:
+    """Add the path that was just found."""
     path, time, heading = search.path, departure, 0
     for step in range(steps):
         tile, after, segment = path[step], path[step + 1], segments[count + step]
@@ -255,7 +253,6 @@ def _follow(
         segment["turns"] = (stairs or after - tile != heading) and time != stopped
         segment["stops"] = step == steps - 1
         time, heading = arrival, after - tile
-    return segments
 
 
 @compiled

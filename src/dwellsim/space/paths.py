@@ -1,13 +1,13 @@
 """Compiled searches over the tiles: the randomised A* of Linac's paper, and connected regions."""
 
 import math
-from heapq import heappop, heappush
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, inner, uniform
+from dwellsim.compiled import bare, compiled, heap, inner, uniform
+from dwellsim.messages.sharing import shared
 from dwellsim.space.raster import Mask, Moves
 from dwellsim.space.tiles import MOVES, STRAIGHT, TileGrid
 
@@ -32,6 +32,7 @@ class PathGrid(NamedTuple):
     flight_tiles: NDArray[np.float64]
 
 
+@shared
 class PathSearch(NamedTuple):
     """Working memory, so that a search costs what it visits and not what the plan holds."""
 
@@ -40,15 +41,20 @@ class PathSearch(NamedTuple):
     cost: NDArray[np.float64]
     came_from: NDArray[np.int32]
     path: NDArray[np.int32]
+    #: A heap of estimates and tiles. The bits of positive floats have the order of the floats.
+    frontier: NDArray[np.int64]
 
     @classmethod
-    def over(cls, frame: TileGrid) -> "PathSearch":
-        size = frame.size
+    def over(cls, grid: PathGrid) -> "PathSearch":
+        size = grid.frame.size
         serial, mark = np.zeros(1, np.int64), np.zeros(size, np.int64)
-        return cls(serial, mark, np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
+        came_from, path = np.empty((2, size), np.int32)
+        # Each pair of neighbours adds at most one row. Those that are not used take no memory.
+        frontier = np.empty((len(MOVES) // 2 * size + len(grid.flight_to) + 1, 2), np.int64)
+        return cls(serial, mark, np.empty(size), came_from, path, frontier)
 
 
-@compiled
+@bare
 def find_path(
     grid: PathGrid, search: PathSearch, start: int, goal: int, noise: float, key: np.uint64
 ) -> int:
@@ -67,9 +73,11 @@ def find_path(
     goal_floor = goal // (columns * rows)
     climb = _least_climb(grid) if start // (columns * rows) != goal_floor else 0.0
     mark[start], cost[start] = opened, 0.0
-    frontier = [(0.0, start)]
-    while frontier:
-        tile = heappop(frontier)[1]
+    frontier, waiting = search.frontier, 1
+    frontier[0, 0], frontier[0, 1] = 0, start
+    while waiting:
+        waiting -= 1
+        tile = heap.pop(frontier, waiting)
         if tile == goal:
             return _trace_back(search, start, goal)
         if mark[tile] == closed:
@@ -96,7 +104,9 @@ def find_path(
                     left = math.sqrt((x - goal_x) ** 2 + (y - goal_y) ** 2)
                 else:
                     left = _by_stairs(grid, other, goal, climb)
-                heappush(frontier, (so_far + left + noise * uniform(key, other), other))
+                estimate = np.float64(so_far + left + noise * uniform(key, other))
+                heap.push(frontier, waiting, int(estimate.view(np.int64)), other)
+                waiting += 1
     return 0
 
 

@@ -45,7 +45,7 @@ class Plan:
         self.standable &= layout.is_floor
         moves = moves_between_objects(self.frame, layout.moves, free, self.standable)
         self.grid = _grid(layout, moves, free)
-        self.search = PathSearch.over(self.frame)
+        self.search = PathSearch.over(self.grid)
         self.region = find_regions(self.grid)
         # One more entry at the end, where NO_REGION points.
         self._region_size = np.append(np.bincount(self.region[free]), 0)
