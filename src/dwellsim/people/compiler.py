@@ -346,7 +346,8 @@ def _walk_plans(legs: list[Leg]) -> list[Step]:
 @lru_cache(maxsize=4_096)
 def _walk_plan(legs: tuple[Leg, ...]) -> Step:
     """People with the same macros have many of these in common."""
-    return steps.WalkPlan(legs_of(list(legs)), any(map(is_a_walk, legs)))
+    first_goto = next((n for n, leg in enumerate(legs) if is_a_walk(leg)), None)
+    return steps.WalkPlan(legs_of(list(legs)), first_goto)
 
 
 def _tile_number(text: str) -> int:

@@ -182,11 +182,13 @@ class DayPlan:
         habit, stream, found = compiled.habit, self.stream, []
         shifted = self.rhythm.shifted if compiled.shifts else round
         (earliest, latest), times = compiled.start, habit.times
+        if not (usual := compiled.chances[day.weekday()]):
+            stream.counter += 4 * times  # so that a habit's days do not move the others' draws
+            return []
         for nth in range(times):
             # The mean of two draws: the middle of a window is likelier than its ends.
-            early, long = ((stream.uniform() + stream.uniform()) / 2 for _ in range(2))
-            if not (chance := compiled.chances[day.weekday()]):
-                continue
+            early = (stream.uniform() + stream.uniform()) / 2
+            long = (stream.uniform() + stream.uniform()) / 2
             clock = earliest + (latest - earliest) * (nth + early) / times
             start = self.calendar.at(day, shifted(clock))
             amount = compiled.end[0] + (compiled.end[1] - compiled.end[0]) * long
@@ -197,7 +199,7 @@ class DayPlan:
                 expires = start + (
                     _TOO_LATE if times > 1 else round(latest - clock) + habit.patience
                 )
-                chance = self.traits.chance(chance, habit.trait)
+                chance = self.traits.chance(usual, habit.trait)
                 found.append(
                     PlannedActivity(start, end, expires, compiled, stream.uniform(), chance)
                 )

@@ -84,7 +84,9 @@ class DoorQueues(RespondingModel):
             delay = self._turn(person, walk.passages[0][1], time) - time
             if delay:
                 self.outbox.append((self.hold_ups[person], HoldUp(walk.serial, time, delay)))
-            self._expect(walk._replace(passages=[(t + delay, b) for t, b in walk.passages[1:]]))
+            if len(walk.passages) > 1:
+                later = [(t + delay, b) for t, b in walk.passages[1:]]
+                self._expect(PlannedPassages(person, walk.serial, later))
 
     def _turn(self, person: str, bottleneck: int, time: int) -> int:
         """When the person may begin to pass."""

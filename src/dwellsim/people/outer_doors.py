@@ -14,9 +14,7 @@ LEAVE_HOME, ENTER_HOME = "leave_home", "enter_home"
 
 def _moving_about(mean_s: float, deviation_s: float) -> Step:
     length = Distribution(LOGNORMAL, mean_s * SECOND, deviation_s * SECOND)
-    return InFull(
-        StepBlock("", [WalkPlan(legs_of([resting(length, STIR_GAPS["wander"] / 3)]), False)])
-    )
+    return InFull(StepBlock("", [WalkPlan(legs_of([resting(length, STIR_GAPS["wander"] / 3)]))]))
 
 
 #: Someone who has door habits deals with shoes and a coat, and holds the door for a while.

@@ -158,7 +158,7 @@ class PersonBuilder:
         fixtures, found = self.places.targets.plan.fixtures, {}
         for stove in sorted(switched(blocks, on=True)):
             if fixtures[stove].kind in ("stove", "oven"):
-                way = WalkPlan(np.array([self.places.way_to(stove)], LEG), True)
+                way = WalkPlan(np.array([self.places.way_to(stove)], LEG), 0)
                 check = Labelled(StepBlock("", [way, Remember(stove)]), "activities", "check_stove")
                 found[stove] = StepBlock("", [check])
         return found

@@ -217,7 +217,7 @@ class Resident(ScriptRunner):
             return FOREVER
         if self.awaited is not None:  # someone with a routine leaves a queue for a handler
             return min((each.time for each in self.interruptions if self.agenda), default=FOREVER)
-        if any(isinstance(frame.owner, InFull | UseFixture) for frame in self.frames):
+        if any(isinstance(frame.owner, (InFull, UseFixture)) for frame in self.frames):
             by_routine = FOREVER
         if self.left_by is not None:
             return by_routine

@@ -170,6 +170,7 @@ class RoutineCompiler:
 def _only_goes_out(macro: StepBlock) -> Leave | None:
     first, *others = list(top_steps(macro)) or [macro]
     waits = all(
-        isinstance(s, ComeHome) or (isinstance(s, WalkPlan) and not s.walks) for s in others
+        isinstance(s, ComeHome) or (isinstance(s, WalkPlan) and s.first_goto is None)
+        for s in others
     )
     return first if isinstance(first, Leave) and waits else None

@@ -319,7 +319,7 @@ class ScriptRunner(Atomic):
             if frame.owner is not None or frame.index < len(frame.block.steps):
                 frame = self.enter(frame.block)
             # A frame that is done is used again, or one long wait would pile them up.
-            frame.block, frame.index = StepBlock(frame.block.label, [WalkPlan(legs, False)]), 0
+            frame.block, frame.index = StepBlock(frame.block.label, [WalkPlan(legs)]), 0
 
     # Doors and stairs
 

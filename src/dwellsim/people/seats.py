@@ -124,8 +124,12 @@ class Seating(RespondingModel):
                 self.holders[request.place].remove(person)
 
     def _best(self, request: SeatRequest) -> int | None:
-        def others(place: int) -> int:
-            return sum(holder != request.person for holder in self.holders.get(place, ()))
+        holders, person = self.holders, request.person
 
-        free = next((place for place in request.places if not others(place)), None)
-        return min(request.places, key=others) if free is None and request.share else free
+        def others(place: int) -> int:
+            return len(holders[place]) - holders[place].count(person) if place in holders else 0
+
+        for place in request.places:
+            if not others(place):
+                return place
+        return min(request.places, key=others) if request.share else None

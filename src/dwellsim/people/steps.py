@@ -29,19 +29,17 @@ class WalkPlan(Step):
     """A run of gotos and waits that needs no decision on the way."""
 
     legs: Legs
-    walks: bool
+    #: The index of the first goto, if they must be inside for it.
+    first_goto: int | None = None
 
     def start(self, who: Actor) -> None:
-        if self.walks and (who.left_by is not None or who.seat is not None):
+        first = self.first_goto
+        if first is None or (who.left_by is None and not (first and who.seat is not None)):
+            who.set_out(self.legs)
+        else:
             # The waits before the first goto are spent outside, or on the seat.
-            first_goto = int((self.legs["area"] < self.legs["area_end"]).argmax())
-            if first_goto or who.left_by is not None:
-                waits = [WalkPlan(self.legs[:first_goto], False)] if first_goto else []
-                who.enter(
-                    StepBlock("", [*waits, who.way_in, WalkPlan(self.legs[first_goto:], True)])
-                )
-                return
-        who.set_out(self.legs)
+            waits = [WalkPlan(self.legs[:first])] if first else []
+            who.enter(StepBlock("", [*waits, who.way_in, WalkPlan(self.legs[first:], 0)]))
 
 
 @dataclass(eq=False)
