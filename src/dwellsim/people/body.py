@@ -1,5 +1,7 @@
 """Where a person is, and the moves that they have announced."""
 
+from typing import Any
+
 import numpy as np
 
 from dwellsim.compiled.packing import packed
@@ -50,7 +52,7 @@ class Body:
         self.stopped = 0  # when the latest move ended
         self.legs, self.arrivals, self.segments = _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS
         #: The fields of the last of the arrivals, or None if no legs are announced.
-        self.last_arrival: tuple[int, int, int, int, int] | None = None
+        self.last_arrival: Any = None
 
     def placed(self) -> Segments:
         return self._standing(0, 0, stops=True)

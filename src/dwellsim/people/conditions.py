@@ -15,11 +15,12 @@ class Condition(NamedTuple):
     """A script's test of one thing that the person knows."""
 
     key: Key
+    test: ValueTest
     comparisons: tuple[tuple[str, float | str], ...]
 
     @classmethod
     def of(cls, key: Key, test: ValueTest) -> "Condition":
-        return cls(key, tuple(test.comparisons()))
+        return cls(key, test, tuple(test.comparisons()))
 
     def holds(self, known: object) -> bool:
         """False while nothing is known."""

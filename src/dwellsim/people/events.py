@@ -80,7 +80,7 @@ def anomalies_without_a_chance(
 def impossible_conditions(people: Sequence[Person], context: CheckContext) -> Iterator[Finding]:
     """The conditions in scripts that no reading of their sensor can meet."""
     sensors = context.declared.sensors
-    for label, (key, test) in _conditions(people):
+    for label, (key, test, _) in _conditions(people):
         values = context.sensor_values(*key[1:]) if key[0] == "sensor" else None
         if values and (found := _LABEL.match(label)):
             is_first = key[2] == next(iter(sensors[key[1]].properties))

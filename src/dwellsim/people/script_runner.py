@@ -198,7 +198,6 @@ class ScriptRunner(Atomic):
         """Start these gotos and waits, and wake when the announced ones are over."""
         now, body = self.now, self.body
         passages = body.set_out(legs, now, self.span, self.left_by is not None)
-        assert body.last_arrival is not None
         tile, end, stopped, _, _ = body.last_arrival
         if self.seat is not None and tile != self.seat:
             self.take_seat(None)
