@@ -1,10 +1,11 @@
 """Where a person is, and the moves that they have announced."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dwellsim.compiled.packing import packed
+from dwellsim.compiled.packing import Packed, packed
 from dwellsim.core.units import SECOND
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
@@ -44,15 +45,19 @@ class Body:
         self, ways: Doorways, tiles: Tiles, gait: Gait, start: int, stream: Stream
     ) -> None:
         """`ways` are those through the plan's bottlenecks."""
-        plan = self.plan = ways.plan
-        self.gait, self.stream, self.tile = gait, stream, start
-        self.walker = packed(
-            Walker(plan.grid, NO_HAZARDS, plan.search, tiles, gait, ways.steps, ways.doors)
-        )
+        self.plan, self.ways, self.tiles, self.gait = ways.plan, ways, tiles, gait
+        self.grid, self.paces = ways.plan.grid, NO_HAZARDS  # a hazard removes moves from the grid
+        self.tile, self.stream = start, stream
         self.stopped = 0  # when the latest move ended
         self.legs, self.arrivals, self.segments = _NO_LEGS, _NO_ARRIVALS, _NO_SEGMENTS
         #: The fields of the last of the arrivals, or None if no legs are announced.
         self.last_arrival: Any = None
+
+    @cached_property
+    def walker(self) -> Packed[Walker]:
+        _, steps, doors = self.ways
+        search = self.plan.search
+        return packed(Walker(self.grid, self.paces, search, self.tiles, self.gait, steps, doors))
 
     def placed(self) -> Segments:
         return self._standing(0, 0, stops=True)
@@ -83,8 +88,7 @@ class Body:
 
     def is_on_a_blocked_tile(self) -> bool:
         """For someone who is out, that is the tile inside their door."""
-        paces = self.walker.contents.paces
-        return bool(len(paces) and paces[self.tile] == 0)
+        return bool(len(self.paces) and self.paces[self.tile] == 0)
 
     def is_cut_off(self) -> bool:
         """Whether the announced legs end where a hazard blocks the way."""
@@ -148,8 +152,8 @@ class Body:
 
     def follow_ways(self, grid: PathGrid, paces: Paces, now: int) -> bool:
         """Go by these from now on. Returns whether they block or slow a move that is announced."""
-        before = self.walker.contents.paces
-        self.walker = packed(self.walker.contents._replace(grid=grid, paces=paces))
+        before, self.grid, self.paces = self.paces, grid, paces
+        vars(self).pop("walker", None)
         if self.last_arrival is None or self.arrivals["stopped"].item(-1) <= now:
             return False
         ahead, frame = self.segments[self.segments["start"] > now], self.plan.frame

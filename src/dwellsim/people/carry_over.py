@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dwellsim.space.bottlenecks import on_the_way
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.people.door_queues import DoorQueues, PlannedPassages
 from dwellsim.people.person import Person
@@ -42,7 +43,8 @@ def _start(resident: Resident, handover: Handover) -> None:
 def _announce_walks(residents: Sequence[Resident], handover: Handover) -> None:
     """Someone who was alone has told nobody of the doors on their way."""
     for resident in residents:
-        passages = resident.around.bottlenecks.on_the_way(resident.body.segments)
+        plan, steps, numbers = resident.body.ways
+        passages = on_the_way(resident.body.segments, plan.frame, steps, numbers)
         if ahead := [each for each in passages if each[0] > handover.now]:
             resident.passes_until = ahead[-1][0]
             walk = PlannedPassages(resident.name, resident.walk_serial, ahead)
