@@ -16,6 +16,7 @@ from dwellsim.export.members import ManyRuns, members_of
 from dwellsim.options.model import takes
 from dwellsim.options.results import ExportOptions
 from dwellsim.runs.folder import Run
+from dwellsim.runs.queries import query_errors
 
 _WriteOne = Callable[[ExportJob, TextIO], None]
 _Write = Callable[[ExportJobs, TextIO], None]
@@ -127,7 +128,7 @@ def _writers(source: Run | ManyRuns, name: str, path: Path) -> dict[Path, _Write
 
 
 def _write_files(jobs: ExportJobs, writers: Mapping[Path, _Write]) -> None:
-    with ExitStack() as files:
+    with ExitStack() as files, query_errors():
         drafts = [files.enter_context(new_file(each)) for each in writers]
         for draft, writer in zip(drafts, writers.values(), strict=True):
             with draft.open("w", encoding="utf-8", newline="") as file:

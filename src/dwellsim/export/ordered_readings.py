@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dwellsim.export.coded import Coded, coded
+from dwellsim.export.coded import Coded, coded, each_once
 from dwellsim.export.time_stretches import TEXTS, readings_by_stretch
 from dwellsim.messages.rows import NEVER
 from dwellsim.messages.tables import READINGS
 from dwellsim.runs.folder import Run
-from dwellsim.runs.tables import numpy_numbers
+from dwellsim.runs.tables import numpy_numbers, one_array
 
 _ROWS_AT_ONCE = 32_000
 
@@ -71,31 +71,37 @@ def _in_order(table: pa.Table, as_stored: bool) -> Iterator[ReadingColumns]:
     if not len(table):
         return
     rows = ReadingColumns._make(
-        coded(column)
+        _text(column)
         if name in TEXTS
         else numpy_numbers(column, np.nan if name == "value" else NEVER)
         for name, column in zip(READINGS.types, table.columns, strict=True)
     )
-    order = rows.time.argsort(kind="stable") if as_stored else _order(rows)
-    time, sensor = rows.time[order], rows.sensor.codes[order]
-    cuts = np.append(np.flatnonzero((np.diff(time) != 0) | (np.diff(sensor) != 0)) + 1, len(time))
-    ends = cuts[cuts.searchsorted(np.arange(_ROWS_AT_ONCE, len(time), _ROWS_AT_ONCE))]
+    order = rows.time.argsort(kind="stable")
+    is_first = np.append(True, np.diff(rows.time[order]) != 0)
+    if not as_stored:
+        _sort_ties(rows, order, is_first)
+    cuts = np.append(np.flatnonzero(is_first), len(order))
+    ends = cuts[cuts.searchsorted(np.arange(_ROWS_AT_ONCE, len(order), _ROWS_AT_ONCE))]
     for portion in np.split(order, ends):
         if len(portion):
             yield rows.at(portion)
 
 
-def _order(rows: ReadingColumns) -> NDArray[np.intp]:
-    """Most rows have an instant to themselves, so only the others are sorted by their names."""
-    order = rows.time.argsort(kind="stable")
-    same = np.diff(rows.time[order]) == 0
-    is_tied = np.append(False, same) | np.append(same, False)
+def _text(column: pa.ChunkedArray) -> Coded:
+    return coded(column) if pa.types.is_dictionary(column.type) else each_once(one_array(column))
+
+
+def _sort_ties(rows: ReadingColumns, order: NDArray[np.intp], is_first: NDArray[np.bool_]) -> None:
+    """Sort the rows that share an instant by their names. Most have one to themselves.
+
+    `is_first` marks each instant's first row in the `order`, and afterwards each sensor's too.
+    """
+    is_tied = ~(is_first & np.append(is_first[1:], True))
     if len(tied := order[is_tied]):
-        instant = np.cumsum(np.append(False, ~same)[is_tied])
         sensor, name = (_ranks(each.at(tied)) for each in (rows.sensor, rows.property))
-        source = instant * (int(sensor.max()) + 1) + sensor
-        order[is_tied] = tied[np.lexsort((name, rows.seq[tied], source))]
-    return order
+        source = is_first[is_tied].cumsum() * (int(sensor.max()) + 1) + sensor
+        within = np.lexsort((name, rows.seq[tied], source))
+        order[is_tied], is_first[is_tied] = tied[within], np.diff(source[within], prepend=0) != 0
 
 
 def _ranks(column: Coded) -> NDArray[np.int64]:

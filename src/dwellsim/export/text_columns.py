@@ -109,7 +109,15 @@ def csv_cells(words: pa.Array) -> pa.Array:
         safe = escape_formula(word)
         return '"' + safe.replace('"', '""') + '"' if _NEEDS_QUOTES.search(safe) else safe
 
-    return filled(rewritten(words, rf"^[-=+@\t']|{_NEEDS_QUOTES.pattern}", cell), "")
+    if _may_hold(words, b"-=+@\t'\",\r\n"):
+        words = rewritten(words, rf"^[-=+@\t']|{_NEEDS_QUOTES.pattern}", cell)
+    return filled(words, "")
+
+
+def _may_hold(words: pa.Array, characters: bytes) -> bool:
+    """For many words, this is far quicker than a regular expression."""
+    data = bytes(words.buffers()[2] or b"")
+    return any(each in data for each in characters)
 
 
 def json_strings(words: pa.Array, only_ascii: bool = False) -> pa.Array:

@@ -5,15 +5,17 @@ from typing import Any
 
 import pyarrow as pa
 
+#: The columns of `entities` that are needed.
+SENSOR_COLUMNS = ("level", "entity", "category", "property", "unit")
+
 
 def sensors_among(entities: Iterable[pa.RecordBatch]) -> dict[str, dict[str, Any]]:
     """The description of each sensor in these rows of `entities`, by name."""
     found: dict[str, dict[str, Any]] = {}
     kinds: dict[tuple[str, str, str | None], dict[str, Any]] = {}
     for rows in entities:
-        keys = ("level", "entity", "category", "property", "unit")
         for level, name, kind, observes, unit in zip(
-            *(rows[k].to_pylist() for k in keys), strict=True
+            *(rows[k].to_pylist() for k in SENSOR_COLUMNS), strict=True
         ):
             if level == "sensor":
                 if (kind, observes, unit) not in kinds:

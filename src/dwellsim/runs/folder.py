@@ -17,7 +17,7 @@ from dwellsim.core.errors import RunError, unknown
 from dwellsim.core.system import when_not_in_use
 from dwellsim.messages.tables import with_own_tables
 from dwellsim.options.defaults import DEFAULT_WINDOW
-from dwellsim.runs.fleet_sensors import sensors_among
+from dwellsim.runs.fleet_sensors import SENSOR_COLUMNS, sensors_among
 from dwellsim.runs.info import check_info
 from dwellsim.runs.tables import schema, with_later_columns
 
@@ -75,8 +75,15 @@ class Run:
         The table of the same name is `table("sensors")`.
         """
         own = dict(self.info["sensors"])
-        entities = self.table("entities").to_batches() if "fleet" in self.summary else ()
+        entities = self._entities() if "fleet" in self.summary else ()
         return own | {n: about for n, about in sensors_among(entities).items() if n not in own}
+
+    def _entities(self) -> Iterator[pa.RecordBatch]:
+        for part in self.parts("entities"):
+            with reading_part(part), pq.ParquetFile(part) as file:
+                if not set(SENSOR_COLUMNS) <= set(file.schema_arrow.names):
+                    raise ValueError("its columns are not those of entities")
+                yield from file.iter_batches(20_000, columns=SENSOR_COLUMNS, use_threads=False)
 
     def parts(self, table: str) -> list[Path]:
         """The table's Parquet files, in order. Those of a flush that was cut short do not count."""

@@ -2,7 +2,7 @@
 
 import glob
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from threading import current_thread, main_thread
@@ -58,28 +58,34 @@ def database_of(
     threads: int | None = None,
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """A database like that of `connected`, with the views that `views` gives by name."""
-    with nullcontext("") if confined else scratch_folder() as spill:
+    names: list[str] = []
+    with nullcontext("") if confined else scratch_folder() as spill, query_errors(names):
         settings = {"autoinstall_known_extensions": False, "temp_directory": str(spill)}
         settings |= {"threads": threads} if threads else {}
-        names: list[str] = []
-        try:
-            with duckdb.connect(config=settings) as database, _interruptible(database):  # type: ignore[arg-type]
-                database.execute("SET TimeZone = ?", [timezone])
-                database.execute("SET enable_progress_bar = false")
-                database.execute("SET python_enable_replacements = false")
-                for name, rows in views(database).items():
-                    rows.create_view(name)
-                    names.append(name)
-                if confined:
-                    database.execute(f"SET memory_limit = '{limits.QUERY_BYTES}B'")
-                    database.execute("SET autoload_known_extensions = false")
-                    database.execute("SET enable_external_access = false")
-                    database.execute("SET lock_configuration = true")
-                yield database
-        except (duckdb.Error, pyarrow.ArrowException) as error:
-            missing = "Table with name" in str(error)
-            tables = f"\nThe tables are {', '.join(names)}." if missing else ""
-            raise RunError(f"The query failed. {error}{tables}") from None
+        with duckdb.connect(config=settings) as database, _interruptible(database):  # type: ignore[arg-type]
+            database.execute("SET TimeZone = ?", [timezone])
+            database.execute("SET enable_progress_bar = false")
+            database.execute("SET python_enable_replacements = false")
+            for name, rows in views(database).items():
+                rows.create_view(name)
+                names.append(name)
+            if confined:
+                database.execute(f"SET memory_limit = '{limits.QUERY_BYTES}B'")
+                database.execute("SET autoload_known_extensions = false")
+                database.execute("SET enable_external_access = false")
+                database.execute("SET lock_configuration = true")
+            yield database
+
+
+@contextmanager
+def query_errors(tables: Sequence[str] = ()) -> Iterator[None]:
+    """Turns DuckDB's and Arrow's errors into ours. A missing table's lists these `tables`."""
+    try:
+        yield
+    except (duckdb.Error, pyarrow.ArrowException) as error:
+        is_missing = tables and "Table with name" in str(error)
+        known = f"\nThe tables are {', '.join(tables)}." if is_missing else ""
+        raise RunError(f"The query failed. {error}{known}") from None
 
 
 @contextmanager
