@@ -29,6 +29,7 @@ PARTS = (
     "radio",
     "lorawan",
     "exports",
+    "stored_runs",
     "reports",
     "institute",
     "search",

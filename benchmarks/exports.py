@@ -13,6 +13,12 @@ plan: {rooms: {hall: {rect: [0, 0, 60, 60]}}}
 sensors: {pir: {type: motion, room: hall}}
 crowds: {guest: {count: %d, in: hall, movement: stand}}
 """
+FLEET = ("bicing", "--set", "bikes=100000", "--set", "stations=7000", "--for", "25min")
+# Forty sensors take turns, with a pulse every four seconds.
+LONG_LOG = """COPY (SELECT
+    strftime(make_timestamp(1600000000000000 + 2000003 * n), '%Y-%m-%d %H:%M:%S.%f'),
+    'M0' || 10 + n // 2 % 40, if(n % 2 = 0, 'ON', 'OFF') FROM range(10000000) rows(n))
+TO '{file}' (HEADER false)"""
 RADIO = ("fleet.things.bike.radio={}", "fleet.lorawan={channels: 8, gateways: {mast: {count: 10}}}")
 
 
@@ -67,10 +73,26 @@ def rows():
         yield judged(
             "`export` as `csv`, `bicing` on LoRaWAN", exported(city, "csv"), millions, unit
         )
+        fleet, millions = simulated(Path(folder, "fleet"), *FLEET)
+        for format in ("csv", "windows"):
+            cost = exported(fleet, format)
+            yield judged(f"`export` as `{format}`, 100,000 things", cost, millions, unit)
+            yield Row("The same, memory", "", at_most(500, cost.megabytes, "MB"))
+        cost = long_log(Path(folder), fleet)
+        yield judged("`import` of a log of ten million rows", cost, 10, unit)
+        yield Row("The same, memory", "", at_most(500, cost.megabytes, "MB"))
         few, many = (hall(Path(folder), count) for count in (300, 3_000))
         score = at_most(3, many.cpu_seconds / unit, "yardsticks")
         yield Row("`windows` of 3,000 people", f"{many.cpu_seconds:.2f} CPU s", score)
         yield growth("The same, beside a tenth of it", few, many)
+
+
+def long_log(folder, any_run):
+    """Another process writes it, since this one's peak memory would count as the import's."""
+    measure("query", any_run, LONG_LOG.format(file=(log := folder / "long.csv")))
+    cost = measure("import", log, "--out", log.with_suffix(""))
+    log.unlink()
+    return cost
 
 
 def hall(folder, people):

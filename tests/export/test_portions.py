@@ -20,7 +20,7 @@ from dwellsim.export import text_columns
 from dwellsim.export.text_tables import write_csv
 from dwellsim.runs.queries import connected
 
-FORMATS = ("csv", "jsonl", "casas", "windows")
+FORMATS = ("csv", "jsonl", "casas", "windows", "xes", "features")
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 
 
@@ -38,6 +38,14 @@ def test_words_come_back_from_csv_and_json(words):
     (read,) = csv.reader(io.StringIO(",".join([*cells, "end"]), newline=""))
     assert read[:-1] == list(map(escape_formula, words))
     assert list(map(json.loads, text_columns.json_strings(pa.array(words)).to_pylist())) == words
+
+
+@quick
+@given(st.integers(1, 4), st.lists(st.floats(0, 2_000), min_size=1))
+def test_rounded_numbers_are_written_as_python_writes_them(places, values):
+    rounded = np.round(values, places)
+    written = text_columns.joined(text_columns.decimal_texts(rounded, places))
+    assert written.to_pylist() == list(map(repr, rounded.tolist()))
 
 
 def test_local_times_follow_a_clock_that_changes_within_an_hour():
@@ -64,11 +72,19 @@ def scattered(run, parts):
 
 
 def test_the_files_are_the_same_however_the_readings_are_stored(run, tmp_path, monkeypatch):
-    whole = [run.export(format, tmp_path / format).read_bytes() for format in FORMATS]
+    def exported(format, name):
+        options = {"events": "both"} if format == "xes" else {}
+        return run.export(format, tmp_path / name, **options).read_bytes()
+
+    whole = [exported(format, format) for format in FORMATS]
     monkeypatch.setattr("dwellsim.export.ordered_readings._ROWS_AT_ONCE", 37)
     monkeypatch.setattr("dwellsim.export.windows._CELLS_AT_ONCE", 5_000)
+    monkeypatch.setattr("dwellsim.export.xes._EVENTS_AT_ONCE", 101)
+    monkeypatch.setattr("dwellsim.export.features._ROWS_AT_ONCE", 300)
     run = scattered(run, 9)
-    assert [run.export(each, tmp_path / f"{each}2").read_bytes() for each in FORMATS] == whole
+    assert [exported(format, f"{format}2") for format in FORMATS] == whole
+    monkeypatch.setattr("dwellsim.export.time_stretches._CODE_BYTES", 0)  # as for a fleet
+    assert [exported(format, f"{format}3") for format in FORMATS[:4]] == whole[:4]
 
 
 def test_csv_has_the_readings_as_duckdb_sorts_and_writes_them(run, tmp_path):
@@ -79,6 +95,15 @@ def test_csv_has_the_readings_as_duckdb_sorts_and_writes_them(run, tmp_path):
     found = csv.DictReader(run.export("csv", tmp_path / "out").read_text().splitlines())
     assert len(wanted) > 500
     assert [{name: row[name] for name in wanted[0]} for row in found] == wanted
+
+
+def test_a_part_that_fails_within_a_query_gives_our_own_error(run, tmp_path):
+    part = run.parts("activities")[0]
+    (run.path / "activities" / "part-00000001.parquet").write_bytes(part.read_bytes()[:-100])
+    run.info["parts"]["activities"] = 2
+    with pytest.raises(RunError, match="part-00000001"):
+        run.export("xes", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_damaged_part_is_named_and_nothing_is_written(run, tmp_path):

@@ -57,6 +57,7 @@ def test_times_come_back_across_blocks_and_a_change_of_clocks(
     heading, clock, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("dwellsim.runs.logs.lines._BLOCK", 1_000)
+    monkeypatch.setattr("dwellsim.core.portions._ROWS_AT_ONCE", 7)
     (file := tmp_path / "log.csv").write_text(
         heading + "\n".join(log_lines(ROWS[heading], clock)), "utf-8"
     )
@@ -80,7 +81,8 @@ def test_damaged_lines_give_what_they_give_one_by_one(heading, clock, tmp_path, 
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_rows_that_are_left_out_change_no_activity(seed):
+def test_the_rows_that_are_left_out_change_no_activity(seed, monkeypatch):
+    monkeypatch.setattr("dwellsim.core.portions._ROWS_AT_ONCE", 90)
     labels = ([], ["eat"], ["nap"], ["R1_eat", "R2_nap"], ["eat", "nap"])
     contents = [
         RowContent("M1", 1, None, None, cause, tuple((label, DURING) for label in own))
