@@ -79,6 +79,8 @@ class Run:
         return own | {n: about for n, about in sensors_among(entities).items() if n not in own}
 
     def _entities(self) -> Iterator[pa.RecordBatch]:
+        import pyarrow.parquet as pq
+
         for part in self.parts("entities"):
             with reading_part(part), pq.ParquetFile(part) as file:
                 if not set(SENSOR_COLUMNS) <= set(file.schema_arrow.names):

@@ -11,6 +11,7 @@ from dwellsim.core.drawing.chart import Chart, Curve, stepped
 from dwellsim.core.drawing.colours import BLUES, ColourRamp
 from dwellsim.core.drawing.scales import Scale, logarithmic_scale, row_scale, scale_around
 from dwellsim.sensors.catalogue import usual_displays
+from dwellsim.world.reading_counts import reading_counts
 from dwellsim.world.results import BINS, ReportContext
 
 _MOST_ROWS, _MOST_CURVES, _MOST_IN_A_BAND, _ROW_HEIGHT, _BAND = 60, 10, 1_000, 15, "#c5dbec"
@@ -65,9 +66,8 @@ def _panels_by_chart(sensors: dict[str, Any]) -> dict[str, dict[_CurvePanel, lis
 
 def _events(report: ReportContext, sensors: list[str]) -> PageBlock:
     """When each of these reported."""
-    query = f"""SELECT number, {report.time_bin()}, count(DISTINCT seq)
-        FROM readings JOIN {_LISTED} USING (sensor) GROUP BY ALL"""
-    number, nth, count = report.columns(query, names=sensors)
+    rows = f"SELECT *, {report.time_bin()} AS nth FROM readings JOIN {_LISTED} USING (sensor)"
+    number, nth, count = report.columns(reading_counts("number, nth", rows), names=sensors)
     if not len(number):
         return PageBlock(title="Sensor events", about="No sensor reported an event.")
     about, names, row_of = (

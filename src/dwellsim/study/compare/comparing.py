@@ -27,18 +27,13 @@ from dwellsim.study.compare.minutes import by_minute, correlation, correlations
 from dwellsim.study.evidence.motion import TWO_STATES, MotionEvents, known_types, motion_events
 from dwellsim.study.evidence.readings import DAY_S
 from dwellsim.study.findings import Findings
+from dwellsim.world.reading_counts import reading_counts
 
 #: A run that is no longer than this, and lies within the other, is taken for an episode of it.
 _EPISODE_S = 3 * 3600
 _FEW_MINUTES = 3
 #: With no more motion sensors than these, a home has rooms that only its other sensors show.
 _FEW_MOTION = 5
-# A reading has a row for each property. A bit for each takes far less memory than DISTINCT.
-_SIZES = """
-SELECT count(DISTINCT sensor) AS sensors, coalesce(sum(events), 0)::BIGINT AS events FROM (
-    SELECT sensor, bit_count(bit_or(1::UBIGINT << (seq & 63)::UBIGINT)) AS events FROM readings
-    WHERE received NOT NULL AND time >= to_timestamp({start}) AND time < to_timestamp({end})
-    GROUP BY sensor, seq >> 6)"""
 _MEANINGS = {
     "volume": "events a day, first over second",
     "pulse": "how long ON lasts",
@@ -152,11 +147,13 @@ def _episodes(runs: Sequence[Run], choice: EpisodeChoice) -> list[EpisodeSpan]:
 def _sizes(sides: Sequence[_Side]) -> TableBlock:
     def column(side: _Side) -> list[object]:
         start, end = side.stretch[:2]
-        (found,) = side.run.sql(_SIZES.format(start=start, end=end)).to_pylist()
+        rows = f"""FROM readings WHERE received NOT NULL
+            AND time >= to_timestamp({start}) AND time < to_timestamp({end})"""
+        counts = side.run.sql(reading_counts("sensor", rows))["readings"].to_pylist()
         motion = int(np.count_nonzero(side.stream.counts())), len(side.stream.time)
         length = format_duration((end - start) * SECOND)
         rate = events_a_day(side.stream)
-        return [side.stretch.moments()[0], length, *found.values(), *motion, np.rint(rate)]
+        return [side.stretch.moments()[0], length, len(counts), sum(counts), *motion, np.rint(rate)]
 
     rows = ["start", "duration", "distinct sensors", "events"]
     sort = sides[0].sort

@@ -149,7 +149,8 @@ def _events(
         rows = np.flatnonzero((sensor >= 0) & ((numbers == 0) | (numbers == 1)))
         hour = (local_times(time[rows], zone) % DAY // HOUR).astype(np.int8)
         of_a_door = text.at(rows).position_in(arrow_texts(DOOR_STATES)) >= 0
-        own = time[rows] / SECOND, hour, sensor[rows], numbers[rows] == 1, rows + first, of_a_door
+        own: list[NDArray[Any]] = [time[rows] / SECOND, hour, sensor[rows], numbers[rows] == 1]
+        own += [rows + first, of_a_door]
         for column, part in zip(columns, own, strict=True):
             column.append(part)
         first += len(time)
