@@ -11,6 +11,7 @@ import pytest
 from numba.core import event
 
 from dwellsim.compiled import inlined, inner, normal
+from dwellsim.compiled.loops import load_numba
 
 FILES = {
     "rates": "TAX, TIP, FEE = 2, 0, 0",
@@ -157,6 +158,7 @@ def test_progress_is_shown_on_a_terminal_while_compiling_and_then_wiped():
 
 
 def test_a_plain_numba_function_can_call_a_loop_that_has_parts():
+    load_numba()
     plain = numba.njit(lambda key: normal(key, 3))
     assert plain(np.uint64(7)) == normal(np.uint64(7), 3)
 
@@ -169,6 +171,8 @@ def test_a_loop_can_use_blas_though_start_up_skips_it():
 
 
 def test_a_part_is_compiled_once_whoever_calls_it_and_with_whatever_constant():
+    load_numba()
+
     @inner
     def double(number):
         return 2 * number

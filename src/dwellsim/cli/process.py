@@ -11,6 +11,7 @@ from dwellsim.cli.spelling import for_terminal
 from dwellsim.cli.stopping import ending_on_signals
 from dwellsim.core.errors import DwellsimError
 from dwellsim.core.options import spelling
+from dwellsim.core.skipped_imports import SKIPPED
 from dwellsim.core.textfiles.drafts import STANDARD_OUTPUT, naming_errors
 
 _BROKEN_PIPE_CODE = 141  # what a shell shows for a program that SIGPIPE has ended
@@ -19,6 +20,7 @@ _BROKEN_PIPE_CODE = 141  # what a shell shows for a program that SIGPIPE has end
 def run_command() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting more costs more than they save
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow
+    SKIPPED.add("cffi")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
         if os.name == "nt" and "PYTHONIOENCODING" not in os.environ:

@@ -20,7 +20,6 @@ import numba
 from numba.core import event
 
 from dwellsim.compiled.fingerprint import code_fingerprint, signature_fingerprint
-from dwellsim.compiled.start_up import import_numba_quickly
 from dwellsim.core.compile_progress import COMPILING, report_compiling
 from dwellsim.core.garbage import collector_paused
 from dwellsim.core.locks import file_lock
@@ -40,7 +39,6 @@ def cached_on_disk(dispatcher: Any) -> Any:
 
 def _load_or_compile(dispatcher: Any, compile: Callable[[Any], Any], signature: Any) -> Any:
     with _compiling(dispatcher.py_func.__module__) as progress:
-        import_numba_quickly()
         try:
             files = _CacheFiles(dispatcher, signature)
         except RuntimeError:  # Numba has found no folder that it can write to

@@ -27,7 +27,7 @@ def code_fingerprint(function: Callable[..., object]) -> str:
     """A hash of the functions and classes that a loop reaches, their files and their constants."""
     reached: list[object] = [function]
     facts = [fact for each in reached for fact in _definition_facts(each, reached)]
-    return _hash([_file_hash(str(Path(__file__).with_name("loops.py"))), *facts])
+    return _hash([_file_hash(str(Path(__file__).with_name("dispatchers.py"))), *facts])
 
 
 def signature_fingerprint(signature: Iterable[Any]) -> str:

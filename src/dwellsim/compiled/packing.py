@@ -1,44 +1,17 @@
 """Converts a named tuple of arrays once, for a loop that Python calls with it again and again."""
 
-from copy import deepcopy
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import numba
-from numba.experimental import structref
+from dwellsim.compiled.loops import load_numba
 
-from dwellsim.compiled.loops import compiled
+if TYPE_CHECKING:
+    from dwellsim.compiled.struct_refs import Packed
 
 Contents = TypeVar("Contents")
 
 
-class Packed(structref.StructRefProxy, Generic[Contents]):  # type: ignore[misc]
-    """A value in Numba's own form. Python and loops both read it as `contents`.
+def packed(contents: Contents) -> "Packed[Contents]":
+    load_numba()
+    from dwellsim.compiled.struct_refs import pack
 
-    Numba converts each array of an argument at every call, which can take longer than the loop
-    does. The arrays are not copied, so a change to their items shows on both sides.
-    """
-
-    contents: Contents
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Packed[Contents]":
-        contents = deepcopy(self.contents, memo)
-        return self if contents is self.contents else packed(contents)
-
-
-@structref.register
-class _PackedType(numba.types.StructRef):  # type: ignore[misc]
-    """Numba's type for a Packed."""
-
-
-structref.define_proxy(Packed, _PackedType, ["contents"])
-
-
-def packed(contents: Contents) -> Packed[Contents]:
-    made: Packed[Contents] = object.__new__(Packed) if numba.config.DISABLE_JIT else _pack(contents)
-    made.contents = contents
-    return made
-
-
-@compiled
-def _pack(contents: Any) -> Any:
-    return Packed(contents)
+    return pack(contents)

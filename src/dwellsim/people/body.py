@@ -1,11 +1,11 @@
 """Where a person is, and the moves that they have announced."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dwellsim.compiled.packing import Packed, packed
+from dwellsim.compiled.packing import packed
 from dwellsim.core.units import SECOND
 from dwellsim.devs import Stream
 from dwellsim.messages.movement import AWAY, SEGMENT, Segments
@@ -29,6 +29,9 @@ from dwellsim.space.paths import PathGrid
 from dwellsim.space.segments import standing, tiles_at_ends
 from dwellsim.space.tiles import MOVES, OUTSIDE
 from dwellsim.world.relocations import turning_up, vanishing
+
+if TYPE_CHECKING:
+    from dwellsim.compiled.struct_refs import Packed
 
 _DOORWAY = 4 * SECOND  # to open an outer door, pass and close it
 _NEAR = 4  # steps
@@ -54,7 +57,7 @@ class Body:
         self.last_arrival: Any = None
 
     @cached_property
-    def walker(self) -> Packed[Walker]:
+    def walker(self) -> "Packed[Walker]":
         _, steps, doors = self.ways
         search = self.plan.search
         return packed(Walker(self.grid, self.paces, search, self.tiles, self.gait, steps, doors))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from dwellsim.space.bottlenecks import on_the_way
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.people.door_queues import DoorQueues, PlannedPassages
 from dwellsim.people.person import Person
 from dwellsim.people.resident import Resident
 from dwellsim.people.seats import Seating
+from dwellsim.space.bottlenecks import on_the_way
 from dwellsim.world.handover import Handover
 
 

@@ -1,14 +1,13 @@
 """The compiled loop that turns a row of gotos and waits into timed segments."""
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.compiled import compiled, draw, inner, normal, uniform
 from dwellsim.compiled.bisection import find_sorted
-from dwellsim.compiled.packing import Packed
 from dwellsim.compiled.sampling import amount, sample
 from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.core.units import SECOND
@@ -20,6 +19,9 @@ from dwellsim.space.hazard_map import BLOCKED_PACE
 from dwellsim.space.paths import PathGrid, PathSearch, find_path
 from dwellsim.space.segments import fill_segment
 from dwellsim.space.tiles import MOVES
+
+if TYPE_CHECKING:
+    from dwellsim.compiled.struct_refs import Packed
 
 #: A goto or a wait.
 #: - A goto's sorted `area` and its possible `goals` are ranges in an array of tiles.
@@ -98,7 +100,7 @@ class Walker(NamedTuple):
 
 @compiled
 def walk(
-    walker: Packed[Walker],
+    walker: "Packed[Walker]",
     legs: Legs,
     origin: tuple[int, int, int],
     span: Span,

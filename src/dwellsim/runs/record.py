@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-import numba
 import numpy
 import pyarrow
 
 import dwellsim
+from dwellsim.compiled.loops import load_numba
 from dwellsim.core.specs.calendar import Calendar
 from dwellsim.core.units import SECOND
 from dwellsim.fleet.layer import FleetLayer
@@ -26,10 +26,13 @@ from dwellsim.scenario.layers import LAYERS
 from dwellsim.scenario.world import joined_entries
 from dwellsim.world.entities import BuildingEntities
 
+#: Every run needs it, so a process that waits for one has it loaded.
+_NUMBA = load_numba()
+
 
 def blank_record(name: str, seed: int, start: datetime) -> dict[str, Any]:
     """run.json before the first row. A run is incomplete until it says otherwise."""
-    packages = {p.__name__: p.__version__ for p in (dwellsim, numpy, numba, pyarrow)}
+    packages = {p.__name__: p.__version__ for p in (dwellsim, numpy, _NUMBA, pyarrow)}
     return {
         "format": FORMAT,
         "status": INCOMPLETE,

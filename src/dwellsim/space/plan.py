@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.compiled.small_work import call_on_few
 from dwellsim.core.errors import quoted
 from dwellsim.messages.sharing import shared
 from dwellsim.space.fixtures import Fixtures
@@ -46,7 +47,7 @@ class Plan:
         moves = moves_between_objects(self.frame, layout.moves, free, self.standable)
         self.grid = _grid(layout, moves, free)
         self.search = PathSearch.over(self.grid)
-        self.region = find_regions(self.grid)
+        self.region = call_on_few(self.frame.size, find_regions, self.grid)
         # One more entry at the end, where NO_REGION points.
         self._region_size = np.append(np.bincount(self.region[free]), 0)
         self._walks_m: dict[tuple[int, int], float | None] = {}
@@ -56,7 +57,9 @@ class Plan:
         if (start, goal) not in self._walks_m:
             if len(self._walks_m) >= _KEPT_WALKS:
                 self._walks_m.clear()
-            is_found = find_path(self.grid, self.search, start, goal, 0.0, np.uint64(0))
+            is_found = call_on_few(
+                self.frame.size, find_path, self.grid, self.search, start, goal, 0.0, np.uint64(0)
+            )
             metres = float(self.search.cost[goal]) * self.frame.tile_m
             self._walks_m[start, goal] = metres if is_found else None
         return self._walks_m[start, goal]
@@ -111,7 +114,8 @@ class Plan:
             return f"{obstacle} covers the place, with no free tile beside it"
         if self.home_region(np.array([start])) == NO_REGION:
             return f"they start on {quoted(self.obstacle_at(start))}, with no free tile beside them"
-        unfurnished = find_regions(_grid(layout, layout.moves, layout.is_floor))
+        bare = _grid(layout, layout.moves, layout.is_floor)
+        unfurnished = call_on_few(self.frame.size, find_regions, bare)
         if (unfurnished[targets] == unfurnished[start]).any():
             return self._name_blockers(start, targets)
         for tile in (int(targets[0]), start):
