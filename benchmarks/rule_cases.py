@@ -51,6 +51,15 @@ def lights(count):
     return offices(count, {"type": "motion", "hold": "30s"}, models)
 
 
+def lights_and_crowd(count):
+    """The same lights, and an open day: a crowd visits the rooms for an hour, and then leaves."""
+    scenario = lights(count)
+    roam = {"movement": "waypoint", "to": list(scenario["plan"]["rooms"]), "pause": "5min"}
+    visitor = {"count": count // ROOMS_A_PERSON, "in": "front", "after": "uniform(10h, 10.25h)"}
+    visitor |= roam | {"on": {"closing": {"movement": "leave"}}}
+    return scenario | {"crowds": {"visitor": visitor}, "alerts": {"closing": {"at": "11h"}}}
+
+
 def _fan_rule(source, room):
     rule = {"type": "rule", "input": source, "above": 700, "then": "1", "otherwise": "0"}
     return rule | {"after": "10min", "works": f"{room}_fan"}
