@@ -53,7 +53,10 @@ def clamp(value: float, low: float, high: float) -> float:
 
 def passes(value: object, comparisons: "Iterable[tuple[str, Any]]") -> bool:
     """Whether `value` passes each (operator, wanted), such as (">", 900) or ("==", "ON")."""
-    return all(_compare(value, operator, wanted) for operator, wanted in comparisons)
+    for operator, wanted in comparisons:  # noqa: SIM110, since `all` takes twice as long
+        if not _compare(value, operator, wanted):
+            return False
+    return True
 
 
 def _compare(value: object, operator: str, wanted: "Any") -> bool:

@@ -178,7 +178,12 @@ def _move_state(before: Place, after: Place, handover: Handover) -> None:
         injector.apply(reading, [], 0, 1)
 
 
-_BY_GAUGE = ((CountSource, "counts"), (CountSource, "scheduled"), (MotionSource, "detectors"))
+_BY_GAUGE = (
+    (CountSource, "counts"),
+    (CountSource, "scheduled"),
+    (CountSource, "first_due"),
+    (MotionSource, "detectors"),
+)
 
 
 def _firing(where: Place) -> tuple[Any, int] | None:

@@ -4,15 +4,16 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from dwellsim.core.specs.episodes import FOREVER
-from dwellsim.devs import HOUR, MINUTE
+from dwellsim.devs import HOUR, MINUTE, SECOND
 from dwellsim.messages import Reading
 from dwellsim.messages.air import AirValues
 from dwellsim.messages.hazards import Damage
-from dwellsim.messages.movement import Itineraries, Movement
+from dwellsim.messages.movement import Movement, Segments
 from dwellsim.messages.rows import readings_in
 from dwellsim.sensors.batches import to_rows
 from dwellsim.sensors.gauges.sources import SensorInput
 from dwellsim.sensors.mounting import MountedSensor
+from dwellsim.sensors.near_itineraries import NearItineraries
 from dwellsim.sensors.sensor_set import SensorOutput, SensorSet
 from dwellsim.sensors.state_copy import copy_state
 
@@ -20,6 +21,8 @@ _READINGS_AHEAD, _USUAL_AHEAD, _LONGEST_AHEAD = 1_000, 30 * MINUTE, 8 * HOUR
 #: A value of the air takes about this share of the work of a reading.
 _COST_OF_AIR = 0.02
 _OUTPUTS_HELD = 500
+#: A crowd announces its movement this often, and so spoils any longer look ahead.
+_CROWD_STEP = SECOND
 _LOOKS_FROM_ONE_STATE, _FEW_READINGS, _FEW_SEGMENTS = 4, 20, 1_000
 
 
@@ -33,16 +36,16 @@ class SensorGroup:
 
     def __init__(self, sensors: SensorSet) -> None:
         self.sensors = sensors
-        self.itineraries = Itineraries(len(sensors.site.agents))
+        self.itineraries = NearItineraries(len(sensors.site.agents))
         self.output: list[SensorOutput] = []
 
     def take(self, now: int, message: Movement | SensorInput | Damage) -> bool:
         """Note a message. Returns whether it can change a reading."""
         if not isinstance(message, Movement):
             return self.sensors.take(now, message)
-        if self.sensors.sees_people:
+        if matters := self.sensors.sees_people and len(message.segments) > 0:
             self.itineraries.add(now, message)
-        return self.sensors.sees_people
+        return matters
 
     def piling_up(self) -> bool:
         """Whether it should catch up and have its output taken, to keep its memory bounded."""
@@ -50,16 +53,22 @@ class SensorGroup:
 
     def catch_up(self, now: int, air: AirValues | None = None) -> None:
         if now > self.sensors.reached:
-            self.output.append(self.sensors.advance(self.itineraries.current(), now, air))
+            self.output.append(self.sensors.advance(self._segments(now), now, air))
             self.itineraries.forget(now)
 
     def silent_until(self) -> int:
         """A time before which it has no further output, unless more input comes."""
-        return self.sensors.silent_until(self.itineraries.current())
+        return self._silent_until(self.sensors)
 
     def redraw(self, now: int) -> None:
         for faults in self.sensors.faults.values():
             faults.redraw(now)
+
+    def _segments(self, until: int) -> Segments:
+        return self.itineraries.needed(self.sensors.reached, until)
+
+    def _silent_until(self, sensors: SensorSet) -> int:
+        return min(sensors.silent_until(self.itineraries.near.current()), self.itineraries.edge)
 
 
 class LiveSensorGroup(SensorGroup):
@@ -71,9 +80,11 @@ class LiveSensorGroup(SensorGroup):
     `all_sensors` are those of the building, by number.
     """
 
-    def __init__(self, sensors: SensorSet, all_sensors: Sequence[MountedSensor]) -> None:
+    def __init__(
+        self, sensors: SensorSet, all_sensors: Sequence[MountedSensor], has_crowd: bool = False
+    ) -> None:
         super().__init__(sensors)
-        self.all_sensors = all_sensors
+        self.all_sensors, self.follows_crowd = all_sensors, has_crowd and not sensors.air
         rate = sensors.peak_rate()
         #: How far it looks ahead: at the most after any input, and the next time.
         self.stride = time_for(_READINGS_AHEAD, rate, _USUAL_AHEAD)
@@ -102,6 +113,8 @@ class LiveSensorGroup(SensorGroup):
                 self.horizon = min(self.horizon, self._first_effect(now))
             if isinstance(message, Damage):
                 self.horizon = min(self.horizon, now)
+            elif self.follows_crowd and now % _CROWD_STEP == 0 and isinstance(message, Movement):
+                self.reach = min(self.reach, _CROWD_STEP)
         return matters
 
     def catch_up(self, now: int, air: AirValues | None = None) -> None:
@@ -133,9 +146,11 @@ class LiveSensorGroup(SensorGroup):
         if self._is_far_behind(now):
             self.catch_up(now)
         until, copy = self._end_of_look(now), copy_state(self.sensors)
-        output = copy.advance(self.itineraries.current(), until)
+        output = copy.advance(self._segments(until), until)
         self.foreseen, agents = (copy, output), copy.site.agents
         self.horizon = copy.next_look(until) if copy.air else until
+        if self.follows_crowd and until % _CROWD_STEP == 0:  # so as not to wake before the crowd
+            self.horizon = max(until, min(until + 1, self._silent_until(copy)))
         self.looked_at, self.input_at, self.looks = now, FOREVER, self.looks + 1
         self.reach = min(self.longest, 4 * self.reach)
         rows = to_rows(output.batches, self.all_sensors, agents) if output.batches else None
@@ -168,7 +183,7 @@ class LiveSensorGroup(SensorGroup):
             self.looks >= _LOOKS_FROM_ONE_STATE
             or 2 * (now - reached) > self.stride
             or self._count_before(now) - self._count_before(reached) > _FEW_READINGS
-            or len(self.itineraries.current()) > _FEW_SEGMENTS
+            or len(self.itineraries.near.current()) > _FEW_SEGMENTS
         )
 
     def _end_of_look(self, now: int) -> int:

@@ -106,7 +106,7 @@ class BuildingSensors:
         rate = sum(each.peak_rate() for each in (*sets.values(), *local))
         self.stride = time_for(_READINGS_AT_ONCE, rate, _LONGEST_STRIDE)
         self.rest = SensorGroup(sets.pop(_REST)) if _REST in sets else None
-        self.live = [LiveSensorGroup(each, self.sensors) for each in sets.values()]
+        self.live = [LiveSensorGroup(each, self.sensors, self.has_crowd) for each in sets.values()]
         wide = [*self.live, *([self.rest] if self.rest else [])]
         for topic in _INPUT_TOPICS:
             self.wide[topic.carries] = [g for g in wide if topic.carries in g.sensors.input_types()]

@@ -20,6 +20,7 @@ from dwellsim.sensors.faults import FaultPeriods
 from dwellsim.sensors.gauges import Gauge
 from dwellsim.sensors.gauges.air import AirSource
 from dwellsim.sensors.gauges.sources import (
+    NO_STEPS,
     Floats,
     GaugeInputs,
     SourceContext,
@@ -36,9 +37,6 @@ Times = NDArray[np.int64]
 
 
 _FEW_STEPS = 30
-_NO_STEPS = TrueValueSteps(
-    np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
-)
 
 
 @shared
@@ -99,12 +97,14 @@ class GaugeBank:
         for number, own in episodes.items():
             if own and not all(each.covers(inputs.since, inputs.until) for each in own):
                 looking.add(number)
-        seen = {number: steps for each in self.sources for number, steps in each.advance(inputs)}
+        found = (pair for each in self.sources for pair in each.advance(inputs))
+        seen = {number: steps for number, steps in found if len(steps.time)}
         changed = self.delays.advance(seen, inputs.until)
+        concerned = looking.union(changed)
         for source in self.sources:
-            for number in (changed.keys() | looking) & source.gauges.keys():
+            for number in source.gauges.keys() & concerned:
                 gauge: Any = source.gauges[number].sensor
-                steps = changed.get(number, _NO_STEPS)
+                steps = changed.get(number, NO_STEPS)
                 if number in looking or (len(steps.time) and not gauge.polls):
                     own = episodes.get(number, [])
                     if own or not (gauge.polls and self._stays_quiet(number, gauge, steps, inputs)):
@@ -222,7 +222,7 @@ def _look_times(
     """
     since, until = inputs.since, inputs.until
     ticks, samples = clock.reports.between(since, until), clock.samples.between(since, until)
-    edges = _NO_STEPS.time
+    edges = NO_STEPS.time
     if since <= clock.ready or not all(each.covers(since, until) for each in episodes):
         edges = np.concatenate([[0, clock.ready], *(e for s in episodes for e in (s.start, s.end))])
         edges = edges[(edges >= since) & (edges < until)]

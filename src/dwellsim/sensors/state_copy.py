@@ -21,6 +21,7 @@ class KeyStreams(dict[int, Stream]):
     """Streams that only give their keys. A look ahead shares them, and a new seed changes them."""
 
 
+_FEW = 30
 _UNCHANGING = (int, float, str, type(None), np.int64, np.float64, KeyStreams, Calendar, Spec)
 
 
@@ -35,6 +36,8 @@ def _of_list(items: Any, copies: _Copies) -> list[Any]:
 
 def _of_dict(items: dict[Any, Any], copies: _Copies) -> dict[Any, Any]:
     copy = items.copy()
+    if len(items) > _FEW and not any(map(_COPIERS.__getitem__, set(map(type, items.values())))):
+        return copy
     for key, each in items.items():
         if make := _COPIERS[type(each)]:
             copy[key] = make(each, copies)

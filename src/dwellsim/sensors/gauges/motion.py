@@ -74,6 +74,7 @@ class MotionSource(CountSource):
             TileSensorIndex.of({row: each[1] for row, each in rows.items()}, self.frame.size),
             {row: np.array(each[2]) for row, each in rows.items() if row >= len(direct)},
         )
+        self.keys = self._keys()
         self.detectors = {
             number: BlindDetector(
                 sensor.blind,
@@ -108,7 +109,9 @@ class MotionSource(CountSource):
         """Find when each movement begins and ceases to hold each sensor on."""
         (areas, index, doors), (since, until) = self.watched, inputs[:2]
         numbers = areas["sensor"].tolist()
-        keys = np.array([self.streams[number].key for number in numbers], np.uint64)
+        if self.keys.item(0) != self.streams[numbers[0]].key:  # a copy has a new seed
+            self.keys = self._keys()
+        keys = self.keys
         found = holds.find_holds(inputs.segments, self.frame, index, areas, keys, (since, until))
         for row, events in found:
             if row not in doors:
@@ -123,6 +126,11 @@ class MotionSource(CountSource):
                 self.schedule(numbers[row], _events(first[starts], 1, who[starts]))
                 holds.add_holds(areas, keys, row, last)
                 self.schedule(numbers[row], _events(last[ends], -1, who[ends]))
+
+    def _keys(self) -> holds.Keys:
+        """The key of each area's draws."""
+        numbers = self.watched.areas["sensor"].tolist()
+        return np.array([self.streams[number].key for number in numbers], np.uint64)
 
     def _sensor(self, number: int) -> "MotionSensor":
         sensor = self.gauges[number].sensor

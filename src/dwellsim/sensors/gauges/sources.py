@@ -58,6 +58,11 @@ class TrueValueSteps(NamedTuple):
     foreseen: NDArray[np.bool_]
 
 
+NO_STEPS = TrueValueSteps(
+    np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
+)
+
+
 @shared
 class _Gauges(dict[int, MountedSensor]):
     """Gauges by their numbers. Read-only, so copies share it."""
@@ -111,7 +116,7 @@ class TrueValueSource:
                 if values.ndim:
                     raise ValueError(f"true_value gave {values.size} values for {count} times")
                 values = np.full(count, values)
-            if not np.isfinite(values).all():
+            if np.count_nonzero(np.isfinite(values)) < count:
                 raise ValueError(f"true_value gave {values[~np.isfinite(values)][0]}")
         return (values != 0).astype(np.float64) if gauge.states else values
 
@@ -127,6 +132,8 @@ class CountSource(TrueValueSource):
         self.counts = dict.fromkeys(gauges, 0)
         #: For each gauge, the events that are known and still to come.
         self.scheduled: dict[int, Integers] = {}
+        #: The time of the first of them, or 0 until they have been put in order.
+        self.first_due: dict[int, int] = {}
 
     def amounts(self, counts: Integers) -> NDArray[Any]:
         """What `true_value` is given for these counts."""
@@ -136,13 +143,15 @@ class CountSource(TrueValueSource):
         return float(self.true_values(number, self.amounts(np.array([self.counts[number]])), 1)[0])
 
     def next_change(self) -> int:
-        return int(min((events[0].min() for events in self.scheduled.values()), default=FOREVER))
+        firsts = (time or self.scheduled[n][0].min() for n, time in self.first_due.items())
+        return int(min(firsts, default=FOREVER))
 
     def schedule(self, number: int, events: Integers) -> None:
         """Add events, in any order, for `apply_scheduled` to apply when their time comes."""
         if events.size:
-            earlier = self.scheduled.get(number, NO_EVENTS)
-            self.scheduled[number] = np.concatenate([earlier, events], axis=1)
+            if (earlier := self.scheduled.get(number)) is not None:
+                events = np.concatenate([earlier, events], axis=1)
+            self.scheduled[number], self.first_due[number] = events, 0
 
     def apply_scheduled(self, until: int) -> Iterator[tuple[int, TrueValueSteps]]:
         for number, events in self.due_events(until):
@@ -150,13 +159,14 @@ class CountSource(TrueValueSource):
 
     def due_events(self, until: int) -> Iterator[tuple[int, Integers]]:
         """Take out each gauge's events before `until`, in order."""
-        for number in list(self.scheduled):
-            events = self.scheduled.pop(number)
+        for number in [number for number, time in self.first_due.items() if time < until]:
+            events, _ = self.scheduled.pop(number), self.first_due.pop(number)
             # Within an instant, falls come first, and then the order is by cause. So it does not
             # depend on how time was cut into stretches.
             events = events.take(time_order(*events), axis=1)
-            due = np.searchsorted(events[0], until)
-            self.schedule(number, events[:, due:])
+            if (due := events[0].searchsorted(until)) < events.shape[1]:
+                self.scheduled[number] = events[:, due:].copy()
+                self.first_due[number] = events.item(0, due)
             if due:
                 yield number, events[:, :due]
 
@@ -164,10 +174,14 @@ class CountSource(TrueValueSource):
         self, number: int, events: Integers, foreseen: NDArray[np.bool_] | None = None
     ) -> TrueValueSteps:
         """Apply events that are in order."""
-        counts = np.concatenate([[self.counts[number]], events[1]]).cumsum()
-        self.counts[number] = int(counts[-1])
+        counts = np.empty(events.shape[1] + 1, np.int64)
+        counts[0], counts[1:] = self.counts[number], events[1]
+        counts = np.add.accumulate(counts)
+        self.counts[number] = counts.item(-1)
         values = self.true_values(number, self.amounts(counts), len(counts))
         steps = (values[1:] != values[:-1]).nonzero()[0]
+        if not len(steps):
+            return NO_STEPS
         foreseen = np.zeros(len(values), np.bool_) if foreseen is None else foreseen
         return TrueValueSteps(
             events[0][steps], values[1:][steps], events[2][steps], foreseen[steps]
