@@ -13,6 +13,7 @@ from benchmarks.yardstick import yardstick
 NODES = 1_000  # the most that a scenario may have
 CASES = {
     "a motion light in each of 1,000 rooms": rule_cases.lights,
+    "the same, with a crowd of 100 for an hour": rule_cases.lights_and_crowd,
     "a CO2 fan in each room": rule_cases.fans,
     "the same, polled by an ADC each minute": rule_cases.polled_fans,
     "one for each of a fleet's scooters": rule_cases.scooters,

@@ -21,6 +21,8 @@ _READINGS_AHEAD, _USUAL_AHEAD, _LONGEST_AHEAD = 1_000, 30 * MINUTE, 8 * HOUR
 #: A value of the air takes about this share of the work of a reading.
 _COST_OF_AIR = 0.02
 _OUTPUTS_HELD = 500
+#: If input spoils more readings than this, the next look ahead is shorter.
+_MOST_WASTED = 100
 #: A crowd announces its movement this often, and so spoils any longer look ahead.
 _CROWD_STEP = SECOND
 _LOOKS_FROM_ONE_STATE, _FEW_READINGS, _FEW_SEGMENTS = 4, 20, 1_000
@@ -111,6 +113,8 @@ class LiveSensorGroup(SensorGroup):
             if self.input_at == FOREVER:
                 self.foreseen, self.reach, self.input_at = None, min(self.reach, self.stride), now
                 self.horizon = min(self.horizon, self._first_effect(now))
+                if (last := self._count_before(self.horizon) + _MOST_WASTED) < len(self.upcoming):
+                    self.reach = min(self.reach, self.upcoming[last][0] + 1 - now)
             if isinstance(message, Damage):
                 self.horizon = min(self.horizon, now)
             elif self.follows_crowd and now % _CROWD_STEP == 0 and isinstance(message, Movement):
