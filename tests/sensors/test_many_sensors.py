@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import dwellsim
-from dwellsim.sensors import neighbourhoods, polling
+from dwellsim.sensors import near_itineraries, neighbourhoods, polling
 from dwellsim.sensors.batches import time_order
+from dwellsim.sensors.sensor_set import SensorSet
 from tests.homes import same_tables, write
 
 ROOMS = 8
@@ -78,6 +79,37 @@ def test_neighbourhoods_give_the_same_readings_at_the_same_instants(radios, monk
     monkeypatch.setattr(neighbourhoods, "_SENSORS_IN_EACH", 3)
     assert whole.summary["rows"]["signals"] > 300
     assert same_tables(dwellsim.run(scenario, out="split"), whole)
+
+
+@pytest.mark.parametrize("sensors_in", [of_people, of_air])
+def test_sensors_among_a_crowd_read_the_same_whether_or_not_nodes_listen(sensors_in, monkeypatch):
+    crowd = {"count": 4, "in": "front", "after": "uniform(1min, 2min)", "movement": "waypoint"}
+    crowd |= {"to": ["room1", "room5"], "pause": "20s", "on": {"bell": {"movement": "leave"}}}
+    settings = {"crowds": {"visitor": crowd}, "duration": "5min"}
+    unheard = dwellsim.load(corridor_of_rooms(sensors_in, listened=False), settings=settings)
+    readings = "FROM readings ORDER BY ALL"
+    expected = dwellsim.run(unheard, out="unheard").sql(readings)
+    monkeypatch.setattr(near_itineraries, "_MANY_SEGMENTS", 5)
+    monkeypatch.setattr(near_itineraries, "MINUTE", 1)
+    heard = dwellsim.load(corridor_of_rooms(sensors_in), settings=settings)
+    assert expected.num_rows > 100
+    assert dwellsim.run(heard, out="heard").sql(readings).equals(expected)
+
+
+def test_a_crowd_that_moves_costs_one_short_pass_a_second(monkeypatch):
+    crowd = {"count": 20, "in": "hall", "movement": "waypoint", "to": ["room1", "room5"]}
+    settings = {"crowds": {"visitor": crowd | {"pause": "1s"}}, "duration": "100s"}
+    scenario = dwellsim.load(corridor_of_rooms(of_people), settings=settings)
+    lengths, advance = [], SensorSet.advance
+
+    def counted(sensors, segments, until, air=None):
+        lengths.append((until - sensors.reached) / 1e6)
+        return advance(sensors, segments, until, air)
+
+    monkeypatch.setattr(SensorSet, "advance", counted)
+    dwellsim.run(scenario, out="run")
+    assert len(lengths) < 160
+    assert sum(length > 60 for length in lengths) < 5
 
 
 def test_gauges_that_are_polled_together_give_the_same_readings(monkeypatch):

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from dwellsim.compiled import bare
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
 from dwellsim.messages.air import Switches
@@ -20,6 +21,7 @@ Integers = NDArray[np.int64]
 #: A door that someone has opened only to pass closes this long after they are through.
 CLOSING_TIME = 2 * SECOND
 NO_DOOR = -1
+_AFTER_ALL_AGENTS = 1 << 32
 
 
 @shared
@@ -83,24 +85,25 @@ class DoorStates:
 
         Within an instant, passages end, then passages begin, and then come the switches.
         """
-        start, end, door, agent = self._passages(segments, since, until)
-        if not len(start) and not len(switches.time) and self.next_closing() >= until:
+        begun = self._passages(segments, since, until)
+        if not begun.size and not len(switches.time) and self.next_closing() >= until:
             return switches
-        closings = np.hstack([self.closings, [end + CLOSING_TIME, door, agent]])
+        closings = np.concatenate([self.closings, begun[1:]], axis=1)
+        closings[0, self.closings.shape[1] :] += CLOSING_TIME
         due = closings[0] < until
-        self.closings, closings = closings[:, ~due], closings[:, due]
-        events = np.hstack(
-            [
-                _by_person(closings, -1),
-                _by_person(np.array([start, door, agent]), 1),
-                np.array(switches._replace(on=2 * switches.on - 1)),
-            ]
-        )
-        time, fixture, change, cause = events[:, events[0].argsort(kind="stable")]
-        reasons = self.reasons[fixture] + _running_totals(fixture, change)
-        np.add.at(self.reasons, fixture, change)
-        real = (reasons > 0) != (reasons - change > 0)
-        return Switches(time[real], fixture[real], (change[real] + 1) // 2, cause[real])
+        self.closings, closings = closings.compress(~due, axis=1), closings.compress(due, axis=1)
+        ends, passages = closings.shape[1], closings.shape[1] + begun.shape[1]
+        events = np.empty((4, passages + len(switches.time)), np.int64)
+        events[:3, :ends], events[3, :ends] = closings, 0
+        begun[1] = begun[0]
+        events[:3, ends:passages], events[3, ends:passages] = begun[1:], 1
+        events[:, passages:] = switches.time, switches.fixture, switches.cause, switches.on
+        # Passages go by person, so that it does not matter how the time was cut into batches.
+        rank = events[2] + events[3] * _AFTER_ALL_AGENTS
+        rank[passages:] = 2 * _AFTER_ALL_AGENTS
+        events = events.take(np.lexsort((rank, events[0])), axis=1)
+        time, fixture, cause, on = events[:, : _keep_real_changes(events, self.reasons)]
+        return Switches(time, fixture, on, cause)
 
     def _passages(self, segments: Segments, since: int, until: int) -> Integers:
         """Rows of the start, end, door and person of each step through an inner door."""
@@ -115,17 +118,19 @@ class DoorStates:
         return np.array([start, end, door[through], agent], np.int64)
 
 
-def _by_person(passages: Integers, change: int) -> Integers:
-    """Rows of events in an order that does not depend on how the time was cut into batches."""
-    time, door, agent = passages[:, passages[2].argsort(kind="stable")]
-    return np.array([time, door, np.full(len(time), change), agent])
+@bare
+def _keep_real_changes(events: Integers, reasons: Integers) -> int:
+    """Count each event in `reasons`, and move those that open or shut a fixture to the front.
 
-
-def _running_totals(group: Integers, change: Integers) -> Integers:
-    """For each item, the sum of its group's changes up to and including its own."""
-    order = group.argsort(kind="stable")
-    totals = change[order].cumsum()
-    first = np.searchsorted(group[order], group[order])
-    found = np.empty_like(totals)
-    found[order] = totals - (totals - change[order])[first]
-    return found
+    `events` has rows of the time, the fixture, the cause, and 1 or 0. Returns how many are kept.
+    """
+    kept = 0
+    for column in range(events.shape[1]):
+        fixture = events[1, column]
+        was_open = reasons[fixture] > 0
+        reasons[fixture] += 2 * events[3, column] - 1
+        if was_open != (reasons[fixture] > 0):
+            for row in range(4):
+                events[row, kept] = events[row, column]
+            kept += 1
+    return kept
