@@ -15,12 +15,21 @@ from numpy.typing import NDArray
 
 from dwellsim.core.specs.stamps import Minute, Span, StampColumn, unix_minute
 from dwellsim.runs.logs.lines import LineBlock
-from dwellsim.runs.tables import arrow_numbers, combined_keys, first_rows, numbered, numpy_numbers
+from dwellsim.runs.tables import (
+    arrow_numbers,
+    arrow_texts,
+    combined_keys,
+    first_rows,
+    numbered,
+    numpy_numbers,
+)
 
 _MOST_SHAPES = 100_000
 #: A block is read line by line if over half of its lines, and more than these, have a new shape.
 _MANY_NEW = 10_000
 _ZERO = ord("0")
+#: What stands between the texts of several spans. No line holds it.
+BETWEEN = "\r"
 
 
 class ShapedLines(NamedTuple):
@@ -50,8 +59,8 @@ class ShapedLines(NamedTuple):
 
     def distinct(
         self, spans: Sequence[int], rows: NDArray[np.intp]
-    ) -> tuple[list[tuple[str, ...]], NDArray[np.int32]]:
-        """The distinct texts of these spans among these lines, and which of them each line has."""
+    ) -> tuple[list[str], NDArray[np.int32]]:
+        """The distinct texts of these spans, joined by BETWEEN, and which of them each line has."""
         shape, words = self.shape[rows], self.words[list(spans)]
         keys = combined_keys(*(words + 1))[shape]
         for span, has_digits in zip(spans, words < 0, strict=True):
@@ -62,7 +71,8 @@ class ShapedLines(NamedTuple):
                 keys = combined_keys(keys, texts)
         which = numbered(arrow_numbers(keys))
         firsts = rows[first_rows(which)]
-        return list(zip(*(self.text(n, firsts).to_pylist() for n in spans), strict=True)), which
+        columns = (self.text(span, firsts) for span in spans)
+        return pc.binary_join_element_wise(*columns, arrow_texts([BETWEEN])[0]).to_pylist(), which
 
     def stamps(self, first: int, rows: NDArray[np.intp]) -> tuple[StampColumn, NDArray[np.bool_]]:
         """The timestamps of these lines, and which lines have one that is in range.
@@ -75,7 +85,8 @@ class ShapedLines(NamedTuple):
         written, counted = rows[~is_unix], rows[is_unix]
         if len(written):
             hours, found.which[written] = self.distinct([day, hour, suffix], written)
-            found.minutes.extend((date, f"{clock}00", rest) for date, clock, rest in hours)
+            parts = (each.split(BETWEEN) for each in hours)
+            found.minutes.extend((date, f"{clock}00", rest) for date, clock, rest in parts)
             at = self.block.starts[written] + self.spans[0, minute][self.shape[written]]
             tens, ones = self.block.data[at] - _ZERO, self.block.data[at + 1] - _ZERO
             found.later[written] = 10 * tens + ones

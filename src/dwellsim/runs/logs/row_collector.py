@@ -10,7 +10,7 @@ from dwellsim.core.textfiles.tables import is_blank
 from dwellsim.runs.logs.cells import RowContent, content
 from dwellsim.runs.logs.delivery_columns import DeliveryColumns
 from dwellsim.runs.logs.layouts import HeadedLayout, LogLayout
-from dwellsim.runs.logs.line_shapes import ShapeTable
+from dwellsim.runs.logs.line_shapes import BETWEEN, ShapeTable
 from dwellsim.runs.logs.lines import LineBlock
 from dwellsim.runs.tables import arrow_numbers, first_rows, numbered
 
@@ -29,8 +29,8 @@ class RowCollector:
         self._rest = range(STAMP_SPANS, STAMP_SPANS + layout.parts)
         width = self._rest.stop + (self.deliveries.width if self.deliveries else 0)
         self._shapes = ShapeTable(layout.spans, width)
-        self._codes: dict[tuple[str, ...], int] = {}
-        self._faults: dict[tuple[str, ...], str] = {}
+        self._codes: dict[str, int] = {}
+        self._faults: dict[str, str] = {}
 
     def add(self, block: LineBlock, above: int) -> list[tuple[int, str]]:
         """Add the lines after the file's first `above`. Returns the faults, by line number."""
@@ -48,7 +48,7 @@ class RowCollector:
                 minute, seconds, rest = layout.split(block.line(row))
                 stamps.put(row, minute, seconds)
                 rest_of[row] = len(rests)
-                rests.append(rest)
+                rests.append(BETWEEN.join(rest))
                 if self.deliveries and isinstance(layout, HeadedLayout):
                     self.deliveries.put(row, layout.row)
             except ValueError as error:
@@ -66,22 +66,20 @@ class RowCollector:
         wrong = (row for row in sorted(faults) if not is_blank(block.line(row)))
         return [(block.first + row, faults[row]) for row in wrong]
 
-    def _content_codes(
-        self, rests: list[tuple[str, ...]], rest_of: NDArray[np.int64]
-    ) -> NDArray[np.int32]:
+    def _content_codes(self, rests: list[str], rest_of: NDArray[np.int64]) -> NDArray[np.int32]:
         """Each line's position in `contents`, which are in the order in which they first come."""
         used = rest_of[rest_of >= 0]
         order = used[first_rows(numbered(arrow_numbers(used)))]
         codes = np.full(len(rests) + 1, _NO_CONTENT, np.int32)
-        codes[order] = [self._code(rests[each]) for each in order.tolist()]
+        known, in_order = self._codes, map(rests.__getitem__, order.tolist())
+        codes[order] = [known[each] if each in known else self._add(each) for each in in_order]
         return codes[rest_of]
 
-    def _code(self, rest: tuple[str, ...]) -> int:
-        if (code := self._codes.get(rest)) is None:
-            try:
-                self.contents.append(content(self.layout.cells(rest), self.decimal_commas))
-                code = len(self.contents) - 1
-            except ValueError as error:
-                code, self._faults[rest] = _NO_CONTENT, str(error)
-            self._codes[rest] = code
-        return code
+    def _add(self, rest: str) -> int:
+        try:
+            cells = self.layout.cells(tuple(rest.split(BETWEEN)))
+            self.contents.append(content(cells, self.decimal_commas))
+            self._codes[rest] = len(self.contents) - 1
+        except ValueError as error:
+            self._codes[rest], self._faults[rest] = _NO_CONTENT, str(error)
+        return self._codes[rest]
