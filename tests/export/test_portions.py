@@ -80,6 +80,7 @@ def test_the_files_are_the_same_however_the_readings_are_stored(run, tmp_path, m
     monkeypatch.setattr("dwellsim.export.ordered_readings._ROWS_AT_ONCE", 37)
     monkeypatch.setattr("dwellsim.export.windows._CELLS_AT_ONCE", 5_000)
     monkeypatch.setattr("dwellsim.export.xes._EVENTS_AT_ONCE", 101)
+    monkeypatch.setattr("dwellsim.export.xes._SORTED_AT_ONCE", 400)
     monkeypatch.setattr("dwellsim.export.features._ROWS_AT_ONCE", 300)
     run = scattered(run, 9)
     assert [exported(format, f"{format}2") for format in FORMATS] == whole

@@ -79,10 +79,14 @@ def _offsets(texts: pa.Array) -> NDArray[np.int32]:
 
 
 def write_lines(file: TextIO, pieces: Iterable[Piece], ending: str = "\n") -> None:
-    lines = joined([*pieces, ending])
-    offsets = _offsets(lines)
     file.flush()
-    file.buffer.write(memoryview(lines.buffers()[2])[offsets[0] : offsets[-1]])
+    file.buffer.write(text_bytes(joined([*pieces, ending])))
+
+
+def text_bytes(texts: pa.Array) -> memoryview:
+    """The texts side by side, in UTF-8."""
+    offsets = _offsets(texts)
+    return memoryview(texts.buffers()[2])[offsets[0] : offsets[-1]]
 
 
 def filled(words: pa.Array, text: str) -> pa.Array:

@@ -1,5 +1,7 @@
 """An event log for process mining in XES (IEEE 1849-2016)."""
 
+from collections import defaultdict
+from itertools import pairwise
 from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
@@ -18,10 +20,10 @@ from dwellsim.export.text_columns import (
     joined,
     number_texts,
     rewritten,
-    write_lines,
+    text_bytes,
 )
 from dwellsim.export.timelines import Timeline
-from dwellsim.runs.tables import arrow_texts, numpy_numbers
+from dwellsim.runs.tables import first_rows, numpy_numbers
 
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1849-2016" xes.features="{features}" xmlns="http://www.xes-standard.org/">
@@ -64,7 +66,7 @@ _SENSED = """SELECT time, 1000000 AS turn, 'complete' AS transition,
     seq AS instance, NULL::BIGINT AS depth, value, NULL::VARCHAR AS category,
     NULL::VARCHAR AS anomaly, NULL::VARCHAR AS drift, sensor, cause IS NOT NULL AS has_cause
     FROM """
-_EVENTS_AT_ONCE = 32_000
+_EVENTS_AT_ONCE, _SORTED_AT_ONCE = 32_000, 250_000
 _TYPES = {int: "int", float: "float"}
 _INCIDENT = dict.fromkeys(("family", "subject"), "string") | {
     "start": "date",
@@ -89,34 +91,39 @@ def write_xes(jobs: ExportJobs, file: TextIO) -> None:
 
 
 def _write_traces(job: ExportJob, file: TextIO) -> None:
+    """Events come a stretch of time after another, and wait for their trace's turn compressed."""
     default = "activities" if job.run.has_rows("activities") else "sensors"
     activities, sensed = wanted_events(job, default)
-    queries = _activity_queries(job) if activities else []
+    queries = [*(_activity_queries(job) if activities else ()), *[_SENSED + ARRIVED] * sensed]
     timelines = incident_timelines(job) if sensed else {}
-    if sensed:
-        queries.append(_SENSED + ARRIVED)
-    query = f"""SELECT {_CASES[job.options.case]} AS trace, * EXCLUDE (day, turn, seq)
-        FROM ({" UNION ALL ".join(queries)}) ORDER BY trace, time, turn, seq, name, who"""
-    latest = None
-    for events in job.database.sql(query).to_arrow_reader(_EVENTS_AT_ONCE):
-        if len(events):
-            write_lines(
-                file, [_openings(job, coded(events["trace"]), latest), *_event(events, timelines)]
-            )
-            latest = events["trace"][-1].as_py()
-    file.write("" if latest is None else "</trace>\n")
+    codec, traces = pa.Codec("lz4"), defaultdict[str, list[tuple[bytes, int]]](list)
+    for stretch in _stretches(job) if sensed else ["true"]:
+        query = f"""SELECT {_CASES[job.options.case]} AS trace, * EXCLUDE (day, turn, seq)
+            FROM ({" UNION ALL ".join(queries)}) WHERE {stretch}
+            ORDER BY trace, time, turn, seq, name, who"""
+        for events in job.database.sql(query).to_arrow_reader(_EVENTS_AT_ONCE):
+            lines, names = joined(_event(events, timelines)), coded(events["trace"])
+            edges = pairwise([*first_rows(names.codes).tolist(), len(lines)])
+            for name, (first, last) in zip(names.words[:-1].to_pylist(), edges, strict=True):
+                text = text_bytes(lines[first:last])
+                traces[name].append((codec.compress(text, asbytes=True), len(text)))
+    file.flush()
+    for name in sorted(traces):
+        title = quoteattr(job.tag.prefix + name)
+        file.buffer.write(
+            f'<trace><string key="concept:name" value={title}/>{_keys(job)}\n'.encode()
+        )
+        file.buffer.writelines(codec.decompress(*each) for each in traces.pop(name))
+        file.buffer.write(b"</trace>\n")
 
 
-def _openings(job: ExportJob, traces: Coded, latest: str | None) -> Coded:
-    """What stands before each event. At a trace's first, the `latest` ends and its own begins."""
-    is_first = np.diff(traces.codes, prepend=0 if traces.words[0].as_py() == latest else -1) != 0
-    names = _quoted(joined([job.tag.prefix, traces.words[:-1]]))
-    is_later = (np.arange(len(names)) > 0) | (latest is not None)
-    closing = Coded(is_later.astype(np.int32), arrow_texts(["", "</trace>\n"])).text()
-    opening = joined(
-        [closing, '<trace><string key="concept:name" value=', names, f"/>{_keys(job)}\n"]
-    )
-    return Coded(is_first * (traces.codes + 1), pa.concat_arrays([arrow_texts([""]), opening]))
+def _stretches(job: ExportJob) -> list[str]:
+    """SQL conditions that cut all time into stretches, with a limited number of readings each."""
+    ((readings,),) = job.rows("SELECT count(*) FROM readings")
+    span = job.run.start.timestamp(), job.run.end.timestamp()
+    cuts = np.linspace(*span, 2 + readings // _SORTED_AT_ONCE)[1:-1]
+    edges = ["'-infinity'", *(f"to_timestamp({cut})" for cut in cuts.tolist()), "'infinity'"]
+    return [f"time >= {since} AND time < {until}" for since, until in pairwise(edges)]
 
 
 def _event(events: pa.RecordBatch, timelines: dict[str, Timeline]) -> list[Piece]:
@@ -144,7 +151,7 @@ def _event(events: pa.RecordBatch, timelines: dict[str, Timeline]) -> list[Piece
         _attribute("int", "depth", coded(events["depth"])),
         _attribute("float", "value", number_texts(numpy_numbers(events["value"], np.nan), ".0")),
         *(_attribute("string", key, column) for key, column in labels.items()),
-        "</event>",
+        "</event>\n",
     ]
 
 
