@@ -190,15 +190,15 @@ class FleetStepper:
             log, first, order = joined([log, log]), _NO_THINGS, _NO_ORDER
         thing_events = int(agenda["logged"])
 
-        held_back = [self.held]
+        held_back, readings = [self.held], min(readings, _ROWS_AT_ONCE)
         done = False
         while not done:
             out, agenda["readings"], agenda["held"] = windows.blank_readings(readings), 0, 0
             done = sensing.advance(rules, state, log, out, self.computed, self.samples, until)
             yield from self._reading_rows(out.part(slice(agenda["readings"])))
-            held_back.append(out.part(slice(None, -agenda["held"] - 1, -1)))
+            held_back.append(out.part(-1 - np.arange(agenda["held"])))  # a copy, to free `out`
             log = joined([log, log]) if agenda["logged"] == len(log) else log
-            readings = min(2 * readings, max(_ROWS_AT_ONCE, readings))
+            readings = min(2 * readings, _ROWS_AT_ONCE)
         if self.radios:
             self.radios.follow_log(state)
         yield from self._release(held_back, log[: agenda["logged"]], thing_events)
