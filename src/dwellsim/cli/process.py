@@ -15,6 +15,7 @@ from dwellsim.core.skipped_imports import SKIPPED
 from dwellsim.core.textfiles.drafts import STANDARD_OUTPUT, naming_errors
 
 _BROKEN_PIPE_CODE = 141  # what a shell shows for a program that SIGPIPE has ended
+_LARGE = ("dwellsim.", "llvmlite.", "numba.", "numpy.", "pyarrow.", "pydantic.", "typer.")
 
 
 def run_command() -> None:
@@ -25,9 +26,6 @@ def run_command() -> None:
         sys.stdout.reconfigure(errors="replace")  # not every console has the drawing characters
         if os.name == "nt" and "PYTHONIOENCODING" not in os.environ:
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # also into a file or a pipe
-    # Starting a run makes about 250,000 objects and little garbage, so the first collection waits.
-    gc.set_threshold(350_000)
-    gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
     try:
         with ending_on_signals(), spelling(for_terminal):
             _call_app()
@@ -42,7 +40,18 @@ def run_command() -> None:
     finally:
         with suppress(OSError):
             _flush()
-        gc.freeze()  # or Python spends a tenth of a second on Numba's objects as it exits
+        _leave_objects_to_the_system()
+
+
+def _leave_objects_to_the_system() -> None:
+    """Or Python spends a tenth of a second on freeing them as it exits.
+
+    A plug-in's module is still cleared, so a file that it left open is written out.
+    """
+    modules = list(sys.modules.items())
+    kept: list[object] = [vars(m).copy() for name, m in modules if m and name.startswith(_LARGE)]
+    kept.append(kept)  # a cycle, which only the collector would free
+    gc.freeze()
 
 
 def _call_app() -> None:

@@ -3,7 +3,7 @@
 import signal
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dwellsim.core.interrupts import every
 from dwellsim.devs import Clock
@@ -11,11 +11,13 @@ from dwellsim.engine.links import LinkSession, Watcher
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.engine.pacing import AdjustableClock
 from dwellsim.engine.readings import report_readings
-from dwellsim.engine.steering import Steering
 from dwellsim.fleet.layer import FleetLayer
 from dwellsim.messages import Reading, topics
 from dwellsim.scenario import Scenario
 from dwellsim.sensors.layer import SensorsLayer
+
+if TYPE_CHECKING:
+    from dwellsim.engine.steering import Steering
 
 _PROGRESS_S = 0.2
 
@@ -119,7 +121,11 @@ class SteeredLoop(RunLoop):
     """A RunLoop that plays, pauses, steps and edits the run as a Steering asks."""
 
     def __init__(
-        self, live: LiveRun, listeners: Listeners, signals: list[signal.Signals], steering: Steering
+        self,
+        live: LiveRun,
+        listeners: Listeners,
+        signals: list[signal.Signals],
+        steering: "Steering",
     ) -> None:
         #: The run's clock. With a link, the link is the clock, and waits by this one.
         self.clock = AdjustableClock(steering.changed)
