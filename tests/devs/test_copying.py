@@ -72,3 +72,29 @@ def test_a_function_that_would_reach_the_original_is_refused(make):
     model.note = make(model)
     with pytest.raises(CopyError, match='attribute "note"'):
         Simulator(model).copy()
+
+
+class Log(Atomic):
+    def __init__(self, name):
+        super().__init__(name)
+        self.values, self.stored, self.bags = self.input_port("values", self.add), [], []
+
+    def add(self, time, value):
+        self.stored.append((time, value))
+
+    def external(self, elapsed, bag):
+        self.bags.append(bag)
+
+
+def test_stored_input_needs_no_transition_and_goes_to_the_copys_own_model():
+    top = Coupled("top")
+    sender, log = top.add(Sender("s", (1, "a"), (5, "b"))), top.add(Log("log"))
+    top.connect(sender.out, log.values)
+    simulator = Simulator(top)
+    simulator.inject(log.values, "outside", at=1)
+    simulator.run(until=3)
+    copy = simulator.copy()
+    copy.run()
+    assert log.stored == [(1, "outside"), (1, "a")]
+    assert copy.find("top.log").stored == [(1, "outside"), (1, "a"), (5, "b")]
+    assert log.bags == copy.find("top.log").bags == []

@@ -1,22 +1,19 @@
 """Simulates the indoor air for the table `comfort`, in a run in which no sensor reads it."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dwellsim.devs import Atomic
 from dwellsim.messages.air import AirModel, Switches
-from dwellsim.messages.movement import AWAY, Itineraries, Segments
+from dwellsim.messages.home import ActuatorLevel, Switch
+from dwellsim.messages.movement import AWAY, Itineraries, Movement, Segments
 from dwellsim.messages.rows import Rows
 from dwellsim.space.doors import DoorStates
 from dwellsim.space.segments import entries_of, tiles_at_ends
 from dwellsim.space.site import Site
 
-if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag
-
-_MESSAGES_HELD, _VALUES_AT_ONCE = 1_000, 100_000
+_MESSAGES_HELD, _VALUES_AT_ONCE = 10_000, 100_000
 
 
 class AirWithoutSensors(Atomic):
@@ -24,24 +21,31 @@ class AirWithoutSensors(Atomic):
 
     def __init__(self, name: str, air: AirModel, site: Site) -> None:
         super().__init__(name)
-        self.movement, self.switches = self.input_port("movement"), self.input_port("switches")
-        self.levels = self.input_port("levels")
+        self.movement = self.input_port("movement", self._store_movement)
+        self.switches = self.input_port("switches", self._store_switch)
+        self.levels = self.input_port("levels", self._store_level)
         self.air, self.plan = air, site.plan
         self.itineraries, self.doors = Itineraries(len(site.agents)), DoorStates(site.doorways)
         #: (time, fixture, on, cause) of the switches that the air has not come to.
         self.switched: list[tuple[int, int, int, int]] = []
         self.reached = self.held = 0
 
-    def external(self, elapsed: int, bag: "Bag") -> None:
-        for movement in bag.get(self.movement, ()):
-            self.itineraries.add(self.now, movement)
-        for switch in bag.get(self.switches, ()):
-            self.switched.append((self.now, switch.fixture, switch.on, 0))
-        for level in bag.get(self.levels, ()):
-            self.air.adjust(self.now, level)
+    def _store_movement(self, now: int, movement: Movement) -> None:
+        self.itineraries.add(now, movement)
+        self._count_held(now)
+
+    def _store_switch(self, now: int, switch: Switch) -> None:
+        self.switched.append((now, switch.fixture, switch.on, 0))
+        self._count_held(now)
+
+    def _store_level(self, now: int, level: ActuatorLevel) -> None:
+        self.air.adjust(now, level)
+        self._count_held(now)
+
+    def _count_held(self, now: int) -> None:
         self.held += 1
         if self.held > _MESSAGES_HELD or self.itineraries.piling_up():
-            self._advance(self.now)
+            self._advance(now)
 
     def totals(self, end: int) -> Iterable[Rows]:
         self._advance(end)

@@ -28,6 +28,7 @@ def copy_simulation(original: Simulator, seed: int | None) -> Simulator:
     for port in ports:
         copies[id(port)].sources = [copies[id(source)] for source in port.sources]
         copies[id(port)].targets = [copies[id(target)] for target in port.targets]
+        copies[id(port)].store = deepcopy(port.store, copies)
     for model in models:
         _copy_state(model, copies, seed)
     copy: Simulator = copies[id(original)]

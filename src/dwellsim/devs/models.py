@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from dwellsim.devs.agenda import AgendaSlot
+    from dwellsim.devs.ports import Listener
     from dwellsim.devs.simulator import Simulator
 
     Bag = dict[Port, list[Any]]
@@ -42,9 +43,14 @@ class Model:
             container = container._container
         return ".".join([str(name) for name in reversed(names)])
 
-    def input_port(self, name: str) -> Port:
-        """Add a port on which this model receives."""
+    def input_port(self, name: str, store: "Listener | None" = None) -> Port:
+        """Add a port on which this model receives.
+
+        `store` is a method for input that never changes when the model is due. It is called with
+        each time and value, in place of a transition.
+        """
         self._own_ports.append(Port(self, name, True))
+        self._own_ports[-1].store = store
         return self._own_ports[-1]
 
     def output_port(self, name: str) -> Port:

@@ -22,6 +22,7 @@ class Port:
         "route",
         "sender",
         "sources",
+        "store",
         "taps",
         "targets",
     )
@@ -30,6 +31,8 @@ class Port:
         self.model = model
         self.name = name
         self.is_input = is_input
+        #: The model's own method that takes each input at once, in place of a transition.
+        self.store: Listener | None = None
         # Most stay empty, and on a board five lists would be most of a port's memory.
         self.sources: Sequence[Port] = ()
         self.targets: Sequence[Port] = ()
@@ -81,7 +84,9 @@ def flatten(origin: Port) -> None:
         port = ahead.pop()
         taps.extend(port.listeners)
         slot = port.model._slot
-        if port.is_input and slot is not None:
+        if port.store is not None:
+            taps.append(port.store)
+        elif port.is_input and slot is not None:
             route.append((slot, port))
         ahead.extend(reversed(port.targets))
     origin.route, origin.taps, origin.sender = tuple(route), tuple(taps), origin.model

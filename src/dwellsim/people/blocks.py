@@ -49,7 +49,8 @@ class StepBlock(Step):
     steps: list[Step] = field(default_factory=list)
 
     def start(self, who: "Actor") -> None:
-        who.enter(self)
+        if self.steps:
+            who.enter(self)
 
     def bodies(self) -> "Sequence[tuple[StepBlock, float]]":
         return [(self, 1)]

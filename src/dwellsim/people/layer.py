@@ -33,7 +33,8 @@ from dwellsim.people.pets import Pet
 from dwellsim.people.resident import Resident
 from dwellsim.people.results import PeopleResults
 from dwellsim.people.script_files import find_scripts, save_scripts
-from dwellsim.people.seats import Seating, seat_sharing
+from dwellsim.people.seat_sharing import seat_sharing
+from dwellsim.people.seats import Seating
 from dwellsim.people.spec import PersonSpec, RoutineSpec
 from dwellsim.people.traits import draw_traits
 from dwellsim.space.bottlenecks import Bottlenecks

@@ -155,7 +155,7 @@ class Chance(Step):
 
     def start(self, who: Actor) -> None:
         happens = who.choices.uniform() < who.traits.chance(self.chance, self.tendency)
-        who.enter(self.then if happens else self.otherwise)
+        (self.then if happens else self.otherwise).start(who)
 
     def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.then, 0), (self.otherwise, 0)]
@@ -176,7 +176,7 @@ class If(Step):
             who.rest_until(who.now + 1)
         else:
             holds = self.condition.holds(who.consider(self.condition))
-            who.enter(self.then if holds else self.otherwise)
+            (self.then if holds else self.otherwise).start(who)
 
     def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.then, 0), (self.otherwise, 0)]
@@ -194,7 +194,7 @@ class Between(Step):
     def start(self, who: Actor) -> None:
         length = (self.until - self.since) % DAY or DAY
         holds = (who.calendar.clock(who.now) - self.since) % DAY < length
-        who.enter(self.then if holds else self.otherwise)
+        (self.then if holds else self.otherwise).start(who)
 
     def bodies(self) -> Sequence[tuple[StepBlock, float]]:
         return [(self.then, 0), (self.otherwise, 0)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from dwellsim.core.units import HOUR
 from dwellsim.devs import DAY, Atomic
+from dwellsim.messages.home import Switch
 from dwellsim.messages.rows import NEVER, NOTHING, Rows, labels
 from dwellsim.sensors.consumption import Consumers, ConsumerStates
 from dwellsim.space import Plan
@@ -34,7 +35,8 @@ class EnergyRecorder(Atomic):
 
     def __init__(self, name: str, consumers: Consumers, seed: int) -> None:
         super().__init__(name)
-        self.commands, self.switches = self.input_port("commands"), self.input_port("switches")
+        self.commands = self.input_port("commands")
+        self.switches = self.input_port("switches", self._store)
         self.actuators, self.lights = self.input_port("actuators"), self.input_port("lights")
         self.states = ConsumerStates(consumers, range(len(consumers.fixtures)), seed)
         #: For each consumer, the sum of each change of its power times the time of that change.
@@ -45,15 +47,18 @@ class EnergyRecorder(Atomic):
         now, states = self.now, self.states
         for command in bag.get(self.commands, ()):
             states.obey(now, command.sensor, command.command, NOTHING)
-        for switch in bag.get(self.switches, ()):
-            if states.consumers.may_draw[switch.fixture]:
-                states.switch(now, switch.fixture, switch.on, NOTHING)
         for level in bag.get(self.actuators, ()):
             states.adjust(now, level)
         for level in bag.get(self.lights, ()):
             states.dim(now, level)
         if len(states.waiting) > _EVENTS_HELD:
             self.advance(now)
+
+    def _store(self, now: int, switch: Switch) -> None:
+        if self.states.consumers.may_draw[switch.fixture]:
+            self.states.switch(now, switch.fixture, switch.on, NOTHING)
+            if len(self.states.waiting) > _EVENTS_HELD:
+                self.advance(now)
 
     def totals(self, plan: Plan, end: int) -> Rows:
         self.advance(end)

@@ -206,7 +206,7 @@ def _connect(builder: WorldBuilder, model: SensorPopulation) -> None:
     """Call it when all layers have said which readings they need as they happen."""
     if wanted := builder.wanted & builder.site.sensed.keys():
         builder.send_readings(model.readings, wanted)
-    model.source.listen_to(wanted)
+    model.listen_to(wanted)
     if builder.reading_stage:
         model.pass_rows_to(builder.reading_stage)
     keys: dict[object, Iterable[Hashable]] = {

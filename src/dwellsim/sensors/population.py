@@ -231,6 +231,16 @@ class SensorPopulation(LiveReadings[BuildingSensors]):
         #: The layer's other model, if anything can draw power.
         self.energy: EnergyRecorder | None = None
 
+    def listen_to(self, sensors: Collection[str]) -> None:
+        self.source.listen_to(sensors)
+        if not self.source.live:  # so no walk can change when it is due
+            self.inputs[topics.MOVEMENT].store = self._store
+
+    def _store(self, now: int, movement: Movement) -> None:
+        for group in self.source.take(now, movement):
+            if group.piling_up():
+                self.catch_up()
+
     def external(self, elapsed: int, bag: "Bag") -> None:
         now, source = self.now, self.source
         changed: list[SensorGroup] = []

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from heapq import merge
-from typing import TYPE_CHECKING
 
 from dwellsim.devs import Population
 from dwellsim.messages.home import IntervalMark
@@ -10,9 +9,6 @@ from dwellsim.messages.rows import INTERVALS, Interval
 from dwellsim.world.activities import ActivityTimeline
 from dwellsim.world.position_recorder import OuterDoorPassing, PositionRecorder
 from dwellsim.world.row_buffer import RowBuffer
-
-if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag
 
 _BACKLOG = 10_000  # marks
 
@@ -26,7 +22,7 @@ class IntervalRecorder(Population):
 
     def __init__(self, name: str, positions: PositionRecorder) -> None:
         super().__init__(name)
-        self.marks = self.input_port("marks")
+        self.marks = self.input_port("marks", self._store)
         self.positions = positions
         self.waiting: list[IntervalMark] = []
         self.timelines: dict[str, ActivityTimeline] = {}
@@ -34,12 +30,11 @@ class IntervalRecorder(Population):
         self.incidents: dict[str, list[IntervalMark]] = {}
         self.closed = {table: RowBuffer(each, self.hand_over) for table, each in INTERVALS.items()}
 
-    def external(self, elapsed: int, bag: "Bag") -> None:
-        for mark in bag[self.marks]:
-            if mark.table == "incidents":
-                self._mark_incident(mark)
-            if mark.table == "activities" or (mark.name == "removed" and mark.starts):
-                self.waiting.append(mark)
+    def _store(self, now: int, mark: IntervalMark) -> None:
+        if mark.table == "incidents":
+            self._mark_incident(mark)
+        if mark.table == "activities" or (mark.name == "removed" and mark.starts):
+            self.waiting.append(mark)
         if len(self.waiting) > _BACKLOG:
             self._take_waiting()
 

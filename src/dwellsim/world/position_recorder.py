@@ -1,21 +1,18 @@
 """Writes the `positions` table: where each move starts, turns and ends."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dwellsim.devs import Population
-from dwellsim.messages.movement import AWAY, Itineraries, Segments
+from dwellsim.messages.movement import AWAY, Itineraries, Movement, Segments
 from dwellsim.messages.rows import Labels, Rows
 from dwellsim.messages.sharing import shared
 from dwellsim.space.layout import Layout
 from dwellsim.space.segments import points_at
 from dwellsim.world.rooms import RoomFinder
-
-if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag
 
 Column = NDArray[Any]
 
@@ -41,7 +38,7 @@ class PositionRecorder(Population):
 
     def __init__(self, name: str, agents: Sequence[str], layout: Layout) -> None:
         super().__init__(name)
-        self.movement = self.input_port("movement")
+        self.movement = self.input_port("movement", self._store)
         self.agents = _SharedNames(agents)
         self.rooms = RoomFinder(layout)
         self.itineraries = Itineraries(len(agents))
@@ -51,9 +48,8 @@ class PositionRecorder(Population):
         self.is_away = np.zeros(len(agents), np.bool_)
         self.passings: list[OuterDoorPassing] = []
 
-    def external(self, elapsed: int, bag: "Bag") -> None:
-        for movement in bag[self.movement]:
-            self.itineraries.add(self.now, movement)
+    def _store(self, now: int, movement: Movement) -> None:
+        self.itineraries.add(now, movement)
         if self.itineraries.piling_up():
             self.catch_up()
 
