@@ -20,7 +20,6 @@ from dwellsim.options.model import takes
 from dwellsim.runs import Run
 from dwellsim.runs.logs.opening import as_runs, is_log
 from dwellsim.runs.writing import create_folder
-from dwellsim.study.compare import pictures
 from dwellsim.study.compare.episode_spans import EpisodeChoice, EpisodeSpan, whole
 from dwellsim.study.compare.measures import RUN, aligned, events_a_day, measures
 from dwellsim.study.compare.minutes import by_minute, correlation, correlations
@@ -227,6 +226,8 @@ def _add_hours(findings: Findings, sides: Sequence[_Side]) -> None:
 def _add_heat_maps(
     findings: Findings, sides: Sequence[_Side], counts: Sequence[Any], across: str, unit: str
 ) -> None:
+    from dwellsim.study.compare import pictures  # Matplotlib is slow, and `learn` needs none of it
+
     names, sensors = [side.name for side in sides], sides[0].stream.names
     draw = partial(pictures.heat_maps, counts, sensors, names, across, unit)
     about = f"{sides[0].sort.capitalize()} events, ON and OFF, "
@@ -235,6 +236,8 @@ def _add_heat_maps(
 
 
 def _add_distributions(findings: Findings, sides: Sequence[_Side]) -> None:
+    from dwellsim.study.compare import pictures
+
     both = [side.stream for side in sides], [side.name for side in sides]
     about = "The largest height between the two curves is the measure: pulse, and gap."
     findings.pictures.append(PictureBlock.drawn("Timing", about, partial(pictures.timings, *both)))

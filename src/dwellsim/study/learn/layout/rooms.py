@@ -120,7 +120,7 @@ def _names(found: LinkedCells, room_of: Integers, episodes: list[LabelledEpisode
         if (kind := _ROOM_FOR.get(category_of(label))) and last > first:
             # By parts of the episode, as a sleeper makes fewer pulses than someone who is up.
             part = (found.pulses.on[first:last] - start) * _PARTS // (end + 1 - start)
-            seen_in = np.unique([rooms[first:last], part.astype(np.int64)], axis=1)[0]
+            seen_in = np.unique(rooms[first:last] * _PARTS + part.astype(np.int64)) // _PARTS
             votes[int(np.bincount(seen_in).argmax()), kind] += round(end - start)
     stems = {int(room_of[found.exit_cell]): "hall"}
     for (room, kind), seconds in reversed(votes.most_common()):
