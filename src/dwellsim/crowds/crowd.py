@@ -92,7 +92,7 @@ class Crowd(Population):
         self.queues = decisions.no_queues(len(rules.flows))
         self.log = CrowdLog(
             np.zeros(stepping.most_segments(members["speed"], plan.frame.tile_m), SEGMENT),
-            np.empty(len(members) * (len(crowds.messages) + 4), EVENT),
+            np.zeros(len(members) * (len(crowds.messages) + 4), EVENT),
             np.zeros(2, np.int64),
         )
         told = rules.behaviours["message"][rules.behaviours["tell"] > 0]

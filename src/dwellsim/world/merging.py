@@ -12,8 +12,11 @@ from pydantic import BaseModel
 
 from dwellsim.devs import Simulator
 from dwellsim.space import Plan
+from dwellsim.space.paths import PathSearch
 
 _SCALARS = {int, float, bool, str, bytes, type(None)}
+#: Read-only, but for what searches leave in them. An edit compares the plans' own parts once.
+_WITH_WORKSPACE = Plan, PathSearch
 
 
 class NeedsPast(Exception):
@@ -41,7 +44,7 @@ class StateMerger:
         self._compared: dict[tuple[int, int], tuple[bool, object, object]] = {}
 
     def same(self, one: Any, other: Any) -> bool:
-        """Whether they hold equal data. All plans count as equal, so compare their parts."""
+        """Whether they hold equal data."""
         kind = type(one)
         if one is other:
             return True
@@ -51,8 +54,8 @@ class StateMerger:
             return bool(one == other or (one != one and other != other))
         if id(one) in self.names or id(other) in self.names:
             return self.names.get(id(one)) == self.names.get(id(other))
-        if isinstance(one, (Plan, *self.replaced)):
-            return kind is Plan
+        if isinstance(one, (*_WITH_WORKSPACE, *self.replaced)):
+            return kind in _WITH_WORKSPACE
         if (pair := (id(one), id(other))) not in self._compared:
             self._compared[pair] = True, one, other  # for data that refers to itself
             self._compared[pair] = self._same_parts(one, other), one, other
