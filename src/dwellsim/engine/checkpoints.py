@@ -5,6 +5,7 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import NamedTuple
 
+from dwellsim.core.garbage import collector_paused
 from dwellsim.devs import HOUR, MINUTE, CopyError
 from dwellsim.engine.fingerprints import Fingerprint
 from dwellsim.engine.live_run import LiveRun
@@ -46,7 +47,7 @@ class Checkpoints:
             return
         live.catch_up()
         began = time.thread_time()
-        with suppress(CopyError):
+        with suppress(CopyError), collector_paused():  # whose time is no part of the copy's
             world = live.simulator.copy().top
             assert isinstance(world, World)
             self.kept = [*self.kept[-1:], Checkpoint(live.now, world, deepcopy(past))]
