@@ -16,6 +16,8 @@ from tests.homes import FLAT, flat, rows
 from tests.steered import done, steered
 
 SEEDS = int(os.environ.get("DWELLSIM_FUZZ", 1))
+IN_A_ROOM = "motion mmwave presence floor counter smoke light co2 illuminance power water"
+ON_AN_OBJECT = "contact pressure switch power proximity television faucet"
 ALONE = {"people": {"ada": {"at": "ada_bed", "routine": "retiree"}}}
 
 
@@ -29,41 +31,43 @@ def from_the_start(monkeypatch, caplog):
 
 def random_edit(draw, scenario, name):
     """An edit of any kind. It may be invalid, as a user's may."""
-    site, pick = scenario.site, draw.choice
-    room, sensor = pick([*site.plan.layout.rooms, "none"]), pick([*site.sensed, "none"])
+    site, layout = scenario.site, scenario.plan.layout
+
+    def pick(options):
+        return draw.choice(list(options) or ["none"])
+
+    room, sensor, thing, who = map(pick, (layout.rooms, site.sensed, site.objects, site.agents))
+    window = pick(each.name for each in site.plan.fixtures if each.family == "window")
     floor, *at = site.spot_on(pick(np.flatnonzero(site.plan.grid.free).tolist()))
-    thing, light = pick([*site.objects, "none"]), f"{room}_light"
-    script = f"repeat {{ goto({room}); wait(9min); if ({sensor} == ON) {{ goto({thing}); }} }}"
+    goal = pick([thing, who])
+    script = f"repeat {{ goto({room}); wait(9min); if ({sensor} == ON) {{ goto({goal}); }} }}"
     sensors = [
-        *({"type": kind, "room": room} for kind in ("motion", "presence", "mmwave", "light")),
-        *({"type": kind, "room": room} for kind in ("co2", "illuminance", "power", "water")),
-        *({"type": kind, "object": thing} for kind in ("contact", "pressure", "switch", "power")),
-        {"type": "contact", "door": pick([*site.plan.layout.doors, "none"])},
+        *({"type": kind, "room": room} for kind in IN_A_ROOM.split()),
+        *({"type": kind, "object": thing} for kind in ON_AN_OBJECT.split()),
+        {"type": "contact", "door": pick(layout.doors)},
         {"type": "motion", "room": room, "blind": "1min", "hold": "90s"},
-        {"type": "wearable", "wearer": pick([*site.agents, "none"]), "detects": ["sleep"]},
+        {"type": "wearable", "wearer": who, "detects": ["sleep"]},
     ]
-    fault = pick(
-        [{}, {"fault": "stuck"}, {"fault": "false_trigger"}, {"fault": "noise", "size": 2}]
-    )
-    rule = {"type": "rule", "input": sensor, "works": light}
+    faults = [{"fault": kind} for kind in ("dropout", "stuck", "false_trigger")]
+    faults += [{"fault": "noise", "size": 2}]
+    actuators = [{"type": kind, "room": room} for kind in ("heater", "fan", "thermostat")]
+    actuators += [{"type": "blind", "window": window}]
+    rule = {"type": "rule", "input": sensor, "works": f"{room}_light"}
     radios = [
         {"hub": True, "at": room},
-        {"sensors": sensor},
-        {"at": room, "send": {"every": "9min"}},
-    ]
-    radios += [
         {"sensors": sensor, "battery": 200},
-        {"carrier": pick([*site.agents, "none"]), "scan": "7min"},
+        {"at": room, "send": {"every": "9min"}},
+        {"carrier": who, "scan": "7min"},
     ]
     return pick(
         [
             person("add", name, at, floor=floor, routine=pick(["retiree", "office_worker"])),
             person("add", name, at, floor=floor, script=script),
-            person("move", pick([*site.agents, "none"]), at, floor=floor),
-            person("remove", pick([*site.agents, "none"])),
-            *[failure(sensor, lasts=pick([None, "20min"]), **fault)] * 2,
+            person("move", who, at, floor=floor),
+            person("remove", who),
+            *[failure(sensor, lasts=pick([None, "20min"]), **pick(faults))] * 2,
             *[device("sensors", name, **pick(sensors))] * 3,
-            device("actuators", name, type=pick(["heater", "fan"]), room=room),
+            device("actuators", name, **pick(actuators)),
             device("nodes", name, models={"rule": rule}),
             device("radios", name, type=pick(["zigbee", "wifi", "ble"]), **pick(radios)),
         ]
@@ -109,13 +113,15 @@ def test_no_kind_of_edit_to_a_home_runs_from_the_start(from_the_start):
     assert from_the_start() == []
 
 
-def test_an_obstacle_is_refused_though_nobody_has_passed_it_since_the_checkpoint():
+def test_an_edit_is_refused_for_what_it_would_have_changed_before_the_checkpoint():
     obstacle = device("sensors", "box", type="presence", rect=[2.5, 6, 1, 1], walkable=False)
-    with steered("apartment") as (steering, _):
-        for step in (DAY + 2 * HOUR, 2 * HOUR):  # both are asleep
+    blind = device("actuators", "shade", type="blind", window="living_window")
+    with steered("apartment", settings={"start": "2025-07-07 00:00"}) as (steering, _):
+        for step in (DAY + 2 * HOUR, 90 * MINUTE):  # it is dark, and both are asleep
             done(steering.step(step))
-        with pytest.raises(dwellsim.InputError, match=r"would change the .*positions"):
-            done(steering.edit(obstacle))
+        for edit, table in ((obstacle, "positions"), (blind, "readings")):
+            with pytest.raises(dwellsim.InputError, match=f"would change the .*{table}"):
+                done(steering.edit(edit))
 
 
 def test_commands_from_outside_are_kept_through_edits_of_either_kind(from_the_start):

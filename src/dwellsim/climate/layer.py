@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from dwellsim.climate.air_without_sensors import AirWithoutSensors
+from dwellsim.climate.building import thermal_building
 from dwellsim.climate.indoors import IndoorClimate
-from dwellsim.climate.levels import ActuatorLevels
 from dwellsim.climate.results import ClimateResults
 from dwellsim.climate.spec import ClimateSpec, ComfortLimits
 from dwellsim.climate.weather import DaylightAndRain, Weather
@@ -93,8 +93,13 @@ class ClimateLayer(Layer[ClimateSections, list[AirWithoutSensors]]):
         return [rows for air in models for rows in air.totals(end)]
 
     def carry_over(self, models: list[AirWithoutSensors], handover: "Handover") -> None:
-        for levels in handover.all_of(ActuatorLevels):
-            levels.include_new_actuators()
+        spec, old, site = self.spec.climate, handover.old(self).common, handover.site
+        for air in handover.all_of(IndoorClimate):
+            actuators = list(old.actuators.values())
+            before = thermal_building(spec, old.plan, site.plan, actuators, site.calendar)
+            after = air.building._replace(effects=air.building.effects[: len(actuators)])
+            handover.require_same(before, after, "the rooms' own shading or heating")
+            air.levels.include_new_actuators()
         for outdoors in handover.all_of(DaylightAndRain):
             outdoors.start_at(handover.now)
             handover.restart(outdoors)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.people.door_queues import DoorQueues, PlannedPassages
+from dwellsim.people.item_tracker import ItemTracker
 from dwellsim.people.person import Person
 from dwellsim.people.resident import Resident
 from dwellsim.people.seats import Seating
 from dwellsim.space.bottlenecks import on_the_way
+from dwellsim.space.tiles import OUTSIDE
 from dwellsim.world.handover import Handover
 
 
@@ -27,6 +29,11 @@ def carry_over_people(residents: Sequence[Resident], handover: Handover) -> None
     for queues in filter(handover.is_new, handover.all_of(DoorQueues)):
         _announce_walks(stayers, handover)
         handover.restart(queues)
+    for tracker in filter(handover.is_new, handover.all_of(ItemTracker)):
+        tracker.whereabouts.tile_of[:] = OUTSIDE
+        tracker.whereabouts.reached, movement = handover.present.recent_movement()
+        tracker.whereabouts.add(tracker.whereabouts.reached, movement)
+        handover.restart(tracker)
 
 
 def _start(resident: Resident, handover: Handover) -> None:
