@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import dwellsim
-from dwellsim.devs import DAY, HOUR, MINUTE, SECOND
+from dwellsim.devs import HOUR, MINUTE, SECOND
 from dwellsim.engine import checkpoints
 from dwellsim.scenario import load
 from tests.engine.test_editing import LAMP, assert_same, device, edited, failure, person
-from tests.homes import FLAT, flat, rows
+from tests.homes import FLAT, HOME, flat, rows
 from tests.steered import done, steered
 
 SEEDS = int(os.environ.get("DWELLSIM_FUZZ", 1))
@@ -113,15 +113,29 @@ def test_no_kind_of_edit_to_a_home_runs_from_the_start(from_the_start):
     assert from_the_start() == []
 
 
-def test_an_edit_is_refused_for_what_it_would_have_changed_before_the_checkpoint():
-    obstacle = device("sensors", "box", type="presence", rect=[2.5, 6, 1, 1], walkable=False)
-    blind = device("actuators", "shade", type="blind", window="living_window")
-    with steered("apartment", settings={"start": "2025-07-07 00:00"}) as (steering, _):
-        for step in (DAY + 2 * HOUR, 90 * MINUTE):  # it is dark, and both are asleep
-            done(steering.step(step))
-        for edit, table in ((obstacle, "positions"), (blind, "readings")):
-            with pytest.raises(dwellsim.InputError, match=f"would change the .*{table}"):
-                done(steering.edit(edit))
+def test_an_obstacle_is_refused_though_nobody_has_passed_it_since_the_checkpoint():
+    obstacle = device("sensors", "box", type="presence", rect=[1, 1.5, 3.5, 1], walkable=False)
+    with steered(flat("goto(fridge); goto(bed); wait(9h);", HOME)) as (steering, _):
+        for _ in range(2):
+            done(steering.step(2 * HOUR))
+        with pytest.raises(dwellsim.InputError, match="would change the positions"):
+            done(steering.edit(obstacle))
+
+
+def test_a_new_blind_leaves_the_shading_of_a_hot_room_so_far_alone(from_the_start):
+    plan = {"rooms": {"den": {"rect": [0, 0, 4, 4]}}, "windows": {"south": {"at": [2, 4]}}}
+    sensors = {"lux": {"type": "illuminance", "room": "den"}}
+    den = {"start": "2025-07-07 09:00", "plan": plan, "climate": {"initial": 30}}
+    blind = device("actuators", "shade", type="blind", window="south")
+    edited(den | {"sensors": sensors}, 90 * MINUTE, 90 * MINUTE, blind, duration="4h")
+    assert from_the_start() == []
+
+
+def test_a_new_sensor_names_the_same_of_two_people_who_came_long_before():
+    people = {"ada": {"at": "bed", "script": "wait(1min); goto(bath);"}, "bo": {"at": "bath"}}
+    floor = device("sensors", "tiles", type="presence", room="bath")
+    run = edited(flat(), 2 * HOUR, 2 * HOUR, floor, settings={"people": people}, duration="241min")
+    assert set(rows(run, "readings", "cause", sensor="tiles")) == {"ada"}
 
 
 def test_commands_from_outside_are_kept_through_edits_of_either_kind(from_the_start):

@@ -35,9 +35,10 @@ ROOM = np.dtype(
     ]
 )
 #: A window in an outer wall: the unit vector of the way that it faces, the room's W for each W/m²
-#: on it and its lx for each lx, and the share of those that people keep out of a hot room.
+#: on it and its lx for each lx, and the share of those that people keep out of a hot room
+#: until it gets a blind.
 PANE = np.dtype(
-    [("room", np.int64)]
+    [("room", np.int64), ("blind_from", np.int64)]
     + [(name, np.float64) for name in ("east", "north", "heat", "daylight", "shading")]
 )
 #: Air and heat pass between two rooms, or a room and outdoors; more while `fixture` is open.
@@ -108,17 +109,17 @@ def thermal_building(
             shell[room] += glass * spec.window_u + (length * spec.height - glass) * spec.wall_u
 
     areas = [max(room.area_m2(), plan_spec.tile**2) for room in plan_spec.rooms.values()]
-    panes, with_blinds = [], {each.window for each in actuators}
+    panes, installed = [], [offset_of(each.installed or 0, calendar) for each in actuators]
     for name, (room, glass, wall) in windows.items():
         facing = _facing(wall, rooms_beside(layout, wall)[0] == NO_ROOM, plan_spec.north or 0)
         daylight = DAYLIGHT_FOR_GLAZING * glass / max(areas[room], glazing[room])
-        shading = spec.shading * (name not in with_blinds)
-        panes.append((room, *facing, glass * spec.window_g, daylight, shading))
+        blinds = [t for each, t in zip(actuators, installed, strict=True) if each.window == name]
+        blind_from = min(blinds, default=FOREVER)
+        panes.append((room, blind_from, *facing, glass * spec.window_g, daylight, spec.shading))
 
     effects, pane_numbers = [], {name: n for n, name in enumerate(windows)}
-    for actuator in actuators:
+    for actuator, since in zip(actuators, installed, strict=True):
         room, pane = number.get(actuator.room or "", 0), pane_numbers.get(actuator.window, NO_PANE)
-        since = offset_of(actuator.installed or 0, calendar)
         governs_from = since if actuator.type == "thermostat" else FOREVER
         effects.append((room, pane, governs_from, actuator.heat_w, actuator.flow_m3_h / 3600))
     # One that is installed later comes on top of the heating that the room has had till then.

@@ -229,7 +229,7 @@ def _simulate(
             _actuate(effects, levels[step], time, actuator_heat, actuator_flow, shade, thermostat)
         if time > 0:
             _mix(links, exchanges, temperature, vapour, ppm)
-        let_in_sun(panes, outside, step, shade, temperature, sun, daylight)
+        let_in_sun(panes, outside, step, time, shade, temperature, sun, daylight)
         for number in range(len(rooms)):
             room = rooms[number]
             if time > 0:

@@ -97,8 +97,7 @@ class ClimateLayer(Layer[ClimateSections, list[AirWithoutSensors]]):
         for air in handover.all_of(IndoorClimate):
             actuators = list(old.actuators.values())
             before = thermal_building(spec, old.plan, site.plan, actuators, site.calendar)
-            after = air.building._replace(effects=air.building.effects[: len(actuators)])
-            handover.require_same(before, after, "the rooms' own shading or heating")
+            handover.require_same(before.rooms, air.building.rooms, "a room's own heating")
             air.levels.include_new_actuators()
         for outdoors in handover.all_of(DaylightAndRain):
             outdoors.start_at(handover.now)

@@ -20,6 +20,7 @@ def let_in_sun(
     panes: Any,
     outside: WeatherConditions,
     step: int,
+    time: int,
     shade: Floats,
     temperature: Floats,
     heat: Floats,
@@ -38,7 +39,8 @@ def let_in_sun(
         pane = panes[number]
         room = pane["room"]
         warmth = (temperature[room] - _SHADING_FROM) / (_FULLY_SHADED - _SHADING_FROM)
-        passed = max(1 - shade[number], 0.0) * (1 - pane["shading"] * min(max(warmth, 0.0), 1.0))
+        by_hand = pane["shading"] * min(max(warmth, 0.0), 1.0) * (time < pane["blind_from"])
+        passed = max(1 - shade[number], 0.0) * (1 - by_hand)
         cosine = pane["east"] * outside.east[step] + pane["north"] * outside.north[step]
         heat[room] += passed * pane["heat"] * through_glass(beam, scattered, cosine)
         lux[room] += passed * pane["daylight"] * through_glass(beam_lux, scattered_lux, cosine)

@@ -99,8 +99,8 @@ def _check_site(old: Scenario, new: Scenario, handover: Handover) -> None:
     handover.require_same(before, after, "the plan")
     # An item's number is in no message or state unless a radio follows it.
     unnumbered = () if old.spec.radios else old.declared.agents.names_of(ITEM)
-    numbers = new.site.agent_numbers
-    if any(numbers[name] != n for n, name in enumerate(old.site.agents) if name not in unnumbered):
+    numbered = zip(old.declared.agents.names, new.declared.agents.names, strict=False)
+    if any(name != now_named and name not in unnumbered for name, now_named in numbered):
         raise NeedsPast("it changes the numbers of a crowd's members, of drones or of tagged items")
 
 

@@ -42,8 +42,9 @@ class PassiveBank:
         self.members = BankMembers.of(sensors, PassiveSensor)
         areas = [mounted.footprint.interact for _, mounted, _ in self.members]
         self.index = TileSensorIndex.of(dict(enumerate(areas)), frame.size)
-        self.occupancy = Occupancy.empty(agents, [sensor.period for *_, sensor in self.members])
-        self.occupancy.ready[:] = [clocks[number].installed for number, *_ in self.members]
+        periods = [sensor.period for *_, sensor in self.members]
+        installed = [clocks[number].installed for number, *_ in self.members]
+        self.occupancy = Occupancy.empty(agents, periods, installed)
 
     def peak_rate(self) -> float:
         """The most readings in a microsecond while nobody moves."""

@@ -28,11 +28,13 @@ class Occupancy(NamedTuple):
     cause: Integers  # the first to enter; once they leave, the first of the rest by number
     ready: Integers
     period: Integers
+    installed: Integers
 
     @classmethod
-    def empty(cls, agents: int, periods: Sequence[int]) -> "Occupancy":
-        people, cause, ready = np.zeros((3, len(periods)), np.int64)
-        return cls(np.full(agents, OUTSIDE), people, cause, ready, np.array(periods, np.int64))
+    def empty(cls, agents: int, periods: Sequence[int], installed: Sequence[int]) -> "Occupancy":
+        people, cause = np.zeros((2, len(periods)), np.int64)
+        ready, period, since = np.array([installed, periods, installed], np.int64)
+        return cls(np.full(agents, OUTSIDE), people, cause, ready, period, since)
 
 
 @bare
@@ -48,7 +50,7 @@ def find_series(
     A sensor is looked at only when someone moves in its area, and once at the end. Moves come
     before readings at the same instant.
     """
-    (first, watchers), (tile_of, people, cause, ready, _) = index, state
+    (first, watchers), (tile_of, people, cause, ready, _, installed) = index, state
     count = 0
     for entry in range(len(entries.time)):
         time, agent, tile = entries.time[entry], entries.agent[entry], entries.tile[entry]
@@ -65,7 +67,9 @@ def find_series(
         for position in range(*span_of(first, tile)):
             sensor = watchers[position]
             if people[sensor] == 0:
-                cause[sensor], ready[sensor] = agent, max(ready[sensor], time)
+                # Of those whom it finds when it is installed, it takes the first by number.
+                cause[sensor] = agent if time >= installed[sensor] else 0
+                ready[sensor] = max(ready[sensor], time)
             people[sensor] += 1
         for position in range(*span_of(first, before)):
             people[watchers[position]] -= 1
