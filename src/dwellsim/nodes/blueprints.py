@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dwellsim.core import limits
@@ -81,6 +82,12 @@ def check_nodes(
                 group, name, node, zones, context, problems
             ).build()
     return blueprints
+
+
+@lru_cache(maxsize=100)
+def _supplied_to(model: type) -> tuple[str, ...]:
+    """The arguments that a node gives a model of this class."""
+    return tuple(key for key in SUPPLIED if key in inspect.signature(model).parameters)
 
 
 class _BlueprintBuilder:
@@ -168,7 +175,7 @@ class _BlueprintBuilder:
     def _add(
         self, name: str, spec: kinds.ModelSpec, settings: dict[str, Any], path: KeyPath
     ) -> None:
-        supplied_keys = [key for key in SUPPLIED if key in inspect.signature(spec.model).parameters]
+        supplied_keys = list(_supplied_to(spec.model))
         if isinstance(spec, kinds.AdcSpec):
             supplied_keys = ["board"] if spec.driver else ["stream"]
             self.data["parts"] |= {name: spec.driver} if spec.driver else {}
