@@ -15,6 +15,7 @@ import dwellsim
 from dwellsim import InputError, RunError
 from dwellsim.engine import recorder
 from dwellsim.messages.tables import TABLES
+from dwellsim.sensors import energy
 from tests.homes import corridor, rows, write
 
 ROOM = {
@@ -314,6 +315,7 @@ def test_a_failed_run_says_so_in_its_folder_and_refuses_to_go_on():
 
 def test_nothing_is_kept_for_each_step(monkeypatch):
     monkeypatch.setattr(recorder, "_FLUSH_ROWS", 50)
+    monkeypatch.setattr(energy, "_EVENTS_HELD", 50)
     live, held = dwellsim.start(room()), []
     for _ in range(3):
         for step in range(200):
