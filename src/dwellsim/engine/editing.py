@@ -8,11 +8,11 @@ from typing import Any
 
 from dwellsim.core.errors import InputError, RunError
 from dwellsim.core.interrupts import every
-from dwellsim.devs import MINUTE, SECOND, CopyError, Port, StallError
+from dwellsim.devs import MINUTE, SECOND, CopyError, StallError
 from dwellsim.engine.carry_over import carry_over, track_present
 from dwellsim.engine.checkpoints import Checkpoint, Checkpoints
 from dwellsim.engine.fingerprints import Fingerprint
-from dwellsim.engine.inputs import stored_inputs
+from dwellsim.engine.input_log import InputLog
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.engine.readings import LatestValues
 from dwellsim.messages.rows import Rows
@@ -28,6 +28,7 @@ class Editor:
     """The object that applies edits to a recorded LiveRun. Make it before the run's first step.
 
     Nothing is changed unless the amended scenario gives exactly the rows that there are so far.
+    It starts from a checkpoint if it can, and otherwise from the beginning.
     `meanwhile` is called now and then during a long edit, which is dropped if it returns True.
     `on_replaced` is called when the run has its new simulation.
     """
@@ -37,11 +38,8 @@ class Editor:
     ) -> None:
         self.live, self.meanwhile, self.on_replaced = live, meanwhile, on_replaced
         self.past = Fingerprint()
-        self.latest, self.checkpoints, self.inputs = (
-            LatestValues(),
-            Checkpoints(live),
-            _InputLog(live),
-        )
+        self.latest = LatestValues()
+        self.checkpoints, self.inputs = Checkpoints(live), InputLog(live)
         live.row_listeners.append(self._take)
         self.inputs.follow()
         track_present(live)
@@ -152,51 +150,3 @@ class Editor:
 
 class _Interrupted(RunError):
     """The error for an edit during which the run was told to stop."""
-
-
-class _InputLog:
-    """The messages from outside that have been given a time. Old ones are only in the folder."""
-
-    def __init__(self, live: LiveRun) -> None:
-        self.live = live
-        self.kept: list[tuple[int, Any]] = []
-        #: The time before which some have been dropped.
-        self.dropped_until = 0
-
-    def follow(self) -> None:
-        """Call it for each new simulator of the run."""
-        earlier_hook = self.live.simulator.on_input
-
-        def on_input(time: int, port: Port, message: object) -> None:
-            self.kept.append((time, message))
-            if earlier_hook:
-                earlier_hook(time, port, message)
-
-        self.live.simulator.on_input = on_input
-
-    def drop_before(self, time: int) -> None:
-        if len(later := [each for each in self.kept if each[0] >= time]) < len(self.kept):
-            self.kept, self.dropped_until = later, time
-
-    def send_since(self, since: int, replay: LiveRun) -> int:
-        """Send `replay` all that are due from that time on. Returns what `send_new` needs."""
-        live, old = self.live, []
-        if since < self.dropped_until:
-            assert live.recorder is not None
-            live.flush()
-            live.recorder.wait()
-            stored = stored_inputs(live.recorder.opened())
-            old = [each for each in stored if each[0] < self.dropped_until]
-        _ = live.simulator.next_time  # which gives a time to the inputs that are waiting
-        self._send([each for each in (*old, *self.kept) if each[0] >= since], replay)
-        return len(self.kept)
-
-    def send_new(self, fed: int, replay: LiveRun) -> None:
-        """Send `replay` those that have come since `send_since` returned `fed`."""
-        _ = self.live.simulator.next_time
-        self._send(self.kept[fed:], replay)
-
-    def _send(self, inputs: list[tuple[int, Any]], replay: LiveRun) -> None:
-        for time, message in inputs:
-            replay.send(message, time)
-        _ = replay.simulator.next_time
