@@ -17,10 +17,14 @@ def rows():
     yield Row("`--help`", str(cost), at_most(0.5, cost.seconds / unit, "yardsticks"))
     cost = measure("run", "apartment", tries=3)
     yield Row("`run apartment`", str(cost), untargeted(cost.seconds / unit, "yardsticks"))
-    year = measure("run", "apartment", "--for", "365d", "--json")
-    ours = f"{year.seconds:.1f} s, {year.summary['readings']:,} readings"
-    yield Row("`apartment`, a year", ours, at_most(30, year.seconds / unit, "yardsticks"))
+    tenth, year = (
+        measure("run", "apartment", "--for", days, "--json") for days in ("876h", "365d")
+    )
+    ours = f"{year.cpu_seconds:.1f} CPU s, {year.summary['readings']:,} readings"
+    yield Row("`apartment`, a year", ours, at_most(7, year.cpu_seconds / unit, "yardsticks"))
     yield Row("The same, memory", "", at_most(500, year.megabytes, "MB"))
+    longer = at_most(12, year.cpu_seconds / tenth.cpu_seconds, "times")
+    yield Row("The same, beside a tenth of it", f"A tenth: {tenth}", longer)
     for example, length in (("family", "28d"), ("office", "28d")):
         warm(example)
         cost = measure("run", example, "--for", length)

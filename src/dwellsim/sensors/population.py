@@ -233,11 +233,15 @@ class SensorPopulation(LiveReadings[BuildingSensors]):
 
     def listen_to(self, sensors: Collection[str]) -> None:
         self.source.listen_to(sensors)
-        if not self.source.live:  # so no walk can change when it is due
-            self.inputs[topics.MOVEMENT].store = self._store
+        if self.source.live:
+            return
+        # No input can change when it is due. But a switch must not overtake a command of its step.
+        self.inputs[topics.MOVEMENT].store = self._store
+        if not any(isinstance(each.sensor, ActiveSensor) for each in self.source.sensors):
+            self.inputs[topics.SWITCHES].store = self._store
 
-    def _store(self, now: int, movement: Movement) -> None:
-        for group in self.source.take(now, movement):
+    def _store(self, now: int, message: Movement | SensorInput) -> None:
+        for group in self.source.take(now, message):
             if group.piling_up():
                 self.catch_up()
 
