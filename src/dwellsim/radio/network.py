@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.devs import DAY, SECOND, Population, Port, Stream
 from dwellsim.messages import Reading
+from dwellsim.messages.home import Switch
+from dwellsim.messages.movement import Movement
 from dwellsim.messages.radio import (
     ARRIVED,
     HANDLING_TIME,
@@ -63,10 +65,11 @@ class RadioNetwork(Population):
         site: Site,
     ) -> None:
         super().__init__(name)
-        self.movement, self.damage = self.input_port("movement"), self.input_port("damage")
+        self.movement = self.input_port("movement", self._store_movement)
+        self.switches = self.input_port("switches", self._store_switch)
         self.readings, self.delivered = self.input_port("readings"), self.output_port("delivered")
         self.packets, self.arrivals = self.input_port("packets"), self.output_port("arrivals")
-        self.switches, self.notices = self.input_port("switches"), self.output_port("notices")
+        self.damage, self.notices = self.input_port("damage"), self.output_port("notices")
         #: In place of `arrivals`, for each sender that is to be woken only by its own packets.
         self.own_arrivals: dict[Hashable, Port] = {}
         #: It is used only if the layer sets `reports_links`.
@@ -150,12 +153,18 @@ class RadioNetwork(Population):
                 self._close()
                 self.close_at = _ROWS_HELD + 2 * self.packet_recorder.count
 
+    def _store_movement(self, now: int, movement: Movement) -> None:
+        self.surroundings.move(now, movement)
+        if self.surroundings.piling_up():
+            self.catch_up()
+
+    def _store_switch(self, now: int, switch: Switch) -> None:
+        self.surroundings.switch(now, switch)
+        if self.surroundings.piling_up():
+            self.catch_up()
+
     def external(self, elapsed: int, bag: "Bag") -> None:
         now = self.now
-        for movement in bag.get(self.movement, ()):
-            self.surroundings.move(now, movement)
-        for switch in bag.get(self.switches, ()):
-            self.surroundings.switch(now, switch)
         for (device,) in bag.get(self.damage, ()):
             if device in self.number:
                 self.outages.damage(self.number[device], now)
@@ -166,7 +175,7 @@ class RadioNetwork(Population):
                 self._send_at(now, self.delivered, reading)
         for packet in bag.get(self.packets, ()):
             self.new_packets.append((now, packet))
-        if self._is_awaiting() or self.surroundings.piling_up():
+        if self._is_awaiting():
             self.horizon = min(self.horizon, now + HANDLING_TIME)
 
     def redraw(self) -> bool:
