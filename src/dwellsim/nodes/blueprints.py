@@ -175,7 +175,8 @@ class _BlueprintBuilder:
     def _add(
         self, name: str, spec: kinds.ModelSpec, settings: dict[str, Any], path: KeyPath
     ) -> None:
-        supplied_keys = list(_supplied_to(spec.model))
+        model: type = spec.model
+        supplied_keys = list(_supplied_to(model))
         if isinstance(spec, kinds.AdcSpec):
             supplied_keys = ["board"] if spec.driver else ["stream"]
             self.data["parts"] |= {name: spec.driver} if spec.driver else {}
