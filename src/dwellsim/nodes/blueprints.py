@@ -175,8 +175,8 @@ class _BlueprintBuilder:
     def _add(
         self, name: str, spec: kinds.ModelSpec, settings: dict[str, Any], path: KeyPath
     ) -> None:
-        model: type = spec.model
-        supplied_keys = list(_supplied_to(model))
+        model_class: type = spec.model
+        supplied_keys = list(_supplied_to(model_class))
         if isinstance(spec, kinds.AdcSpec):
             supplied_keys = ["board"] if spec.driver else ["stream"]
             self.data["parts"] |= {name: spec.driver} if spec.driver else {}
