@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from dwellsim.core.garbage import collector_paused
-from dwellsim.devs import HOUR, MINUTE, CopyError
+from dwellsim.devs import HOUR, MINUTE
 from dwellsim.engine.fingerprints import Fingerprint
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.scenario import World
@@ -47,7 +47,8 @@ class Checkpoints:
             return
         live.catch_up()
         began = time.thread_time()
-        with suppress(CopyError), collector_paused():  # whose time is no part of the copy's
+        # A plug-in that cannot be copied must not end the run. The collector's time is not ours.
+        with suppress(Exception), collector_paused():
             world = live.simulator.copy().top
             assert isinstance(world, World)
             self.kept = [*self.kept[-1:], Checkpoint(live.now, world, deepcopy(past))]
