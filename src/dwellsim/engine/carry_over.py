@@ -1,7 +1,7 @@
 """Puts the state of a running world into the world of its amended scenario."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import Any
 
 from dwellsim.devs import Atomic, Model
@@ -9,11 +9,10 @@ from dwellsim.devs.copying import KERNEL_ATTRIBUTES, resume_at
 from dwellsim.devs.models import family, ports_of
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.messages import topics
-from dwellsim.radio.layer import RadioLayer
 from dwellsim.scenario import Scenario, World
 from dwellsim.space.site import Site
 from dwellsim.world.agents import ITEM
-from dwellsim.world.handover import Handover, PresentTracker
+from dwellsim.world.handover import Handover, LatestReadings, PresentTracker
 from dwellsim.world.layer import Layer
 from dwellsim.world.merging import NeedsPast, StateMerger, attributes_of
 
@@ -41,7 +40,7 @@ def carry_over(
     running: World,
     amended: LiveRun,
     edit_at: int,
-    latest: Mapping[str, Mapping[str, object]],
+    latest: LatestReadings,
 ) -> None:
     """Give `amended` the state of `running`, which began as `first`. Both have taken no step.
 
@@ -64,10 +63,8 @@ def carry_over(
         raise NeedsPast(f"{gone[0]} is no longer there")
     earlier = {after[name]: (model, during[name]) for name, model in models.items()}
     old_layers = {type(layer): layer for layer in first.scenario.layers}
-    radios = amended.scenario.layer(RadioLayer).radios
-    by_radio = radios.of_sensors() if radios else ()
     handover = Handover(
-        now, edit_at - now, merger, present, old_layers, world.site, earlier, latest, by_radio
+        now, edit_at - now, merger, present, old_layers, world.site, earlier, latest
     )
     _check_site(first.scenario, amended.scenario, handover)
     _merge(world, handover)
@@ -97,11 +94,10 @@ def _parts_by_name(world: World) -> dict[Hashable, Any]:
 def _check_site(old: Scenario, new: Scenario, handover: Handover) -> None:
     before, after = ((s.plan.grid, s.plan.standable, s.plan.fixtures) for s in (old, new))
     handover.require_same(before, after, "the plan")
-    # An item's number is in no message or state unless a radio follows it.
-    unnumbered = () if old.spec.radios else old.declared.agents.names_of(ITEM)
+    items = set(old.declared.agents.names_of(ITEM))  # only the radios keep their numbers
     numbered = zip(old.declared.agents.names, new.declared.agents.names, strict=False)
-    if any(name != now_named and name not in unnumbered for name, now_named in numbered):
-        raise NeedsPast("it changes the numbers of a crowd's members, of drones or of tagged items")
+    if any(name != now_named and name not in items for name, now_named in numbered):
+        raise NeedsPast("it changes the numbers of a crowd's members or of drones")
 
 
 def _merge(world: World, handover: Handover) -> None:

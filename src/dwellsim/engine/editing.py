@@ -16,9 +16,11 @@ from dwellsim.engine.input_log import InputLog
 from dwellsim.engine.live_run import LiveRun
 from dwellsim.engine.readings import LatestValues
 from dwellsim.messages.rows import Rows
+from dwellsim.radio.layer import RadioLayer
 from dwellsim.scenario import Scenario
 from dwellsim.scenario.apply_edits import amended
 from dwellsim.scenario.edits import PLACE, AddPerson, Edit, MovePerson, RemovePerson
+from dwellsim.world.merging import NeedsPast
 
 _MEANWHILE_EVERY_S = 0.1
 _LOG = logging.getLogger(__name__)
@@ -38,9 +40,9 @@ class Editor:
     ) -> None:
         self.live, self.meanwhile, self.on_replaced = live, meanwhile, on_replaced
         self.past = Fingerprint()
-        self.latest = LatestValues()
+        self.latest = _ReadingLog(live)
         self.checkpoints, self.inputs = Checkpoints(live), InputLog(live)
-        live.row_listeners.append(self._take)
+        live.row_listeners += [self.past.add, self.latest.add]
         self.inputs.follow()
         track_present(live)
 
@@ -87,13 +89,6 @@ class Editor:
         if not removing and self.live.world.is_away(name):
             raise InputError.at(PLACE, f"{name} is not in the building.")
 
-    def _take(self, rows: Rows) -> None:
-        self.past.add(rows)
-        if rows.table == "readings":
-            sensors: Any = rows.columns["sensor"]
-            if sensors.words[0] in self.live.world.site.sensed:  # and so not a fleet's
-                self.latest.add(rows)
-
     def _replay(self, scenario: Scenario) -> tuple[LiveRun, int, Checkpoints]:
         """A run of `scenario` up to now, the number of inputs that it has had, and its copies."""
         if checkpoint := self.checkpoints.before(self.live.now):
@@ -111,8 +106,8 @@ class Editor:
         live, replay = self.live, self._silent_run(scenario)
         past = Fingerprint()
         if checkpoint:
-            first, latest = self._silent_run(live.scenario), self.latest.by_sensor()
-            carry_over(first, checkpoint.world, replay, live.now, latest)
+            first = self._silent_run(live.scenario)
+            carry_over(first, checkpoint.world, replay, live.now, self.latest)
             past = deepcopy(checkpoint.past)
         else:
             track_present(replay)
@@ -150,3 +145,30 @@ class Editor:
 
 class _Interrupted(RunError):
     """The error for an edit during which the run was told to stop."""
+
+
+class _ReadingLog:
+    """The latest readings of the building's sensors, for what an edit adds."""
+
+    def __init__(self, live: LiveRun) -> None:
+        self.live, self._taken, self._delivered = live, LatestValues(), LatestValues()
+
+    def add(self, rows: Rows) -> None:
+        columns: Any = rows.columns
+        if rows.table == "readings" and columns["sensor"].words[0] in self.live.world.site.sensed:
+            self._delivered.add(rows)
+            self._taken.add(Rows(rows.table, columns | {"received": columns["time"]}))
+
+    def taken(self, sensor: str) -> dict[str, object]:
+        radios = self.live.scenario.layer(RadioLayer).radios
+        if radios and sensor in radios.resent_sensors():
+            raise NeedsPast(f"the latest reading of {sensor} may be waiting to be sent again")
+        return self._taken.of(self._kept(sensor))
+
+    def delivered(self, sensor: str) -> dict[str, object]:
+        return self._delivered.of(self._kept(sensor))
+
+    def _kept(self, sensor: str) -> str:
+        if sensor not in self.live.world.site.sensed:
+            raise NeedsPast(f"the readings of {sensor} are not kept")
+        return sensor

@@ -65,12 +65,9 @@ class LatestValues:
                 if reading.time >= self._known.get((reading.sensor, name), (0,))[0]:
                     self._known[reading.sensor, name] = reading.time, value
 
-    def by_sensor(self) -> dict[str, dict[str, object]]:
-        """The values of each sensor that has reported, by property."""
-        found: dict[str, dict[str, object]] = {}
-        for (sensor, name), (_, value) in self._known.items():
-            found.setdefault(sensor, {})[name] = value
-        return found
+    def of(self, sensor: str) -> dict[str, object]:
+        """Its values by property, if it has reported."""
+        return {name: value for (own, name), (_, value) in self._known.items() if own == sensor}
 
     def copy(self) -> "LatestValues":
         twin = LatestValues()

@@ -26,6 +26,6 @@ def carry_over_nodes(
             raise NeedsPast(f"the node {host.name} has something to do before the edit")
         host.due = handover.now
         for sensor, name in host.latest:
-            if name in (values := handover.latest_delivered(sensor)):
+            if name in (values := handover.latest.delivered(sensor)):
                 host.latest[sensor, name] = values[name]
         handover.restart(host)

@@ -40,7 +40,7 @@ def _start(resident: Resident, handover: Handover) -> None:
     """Someone who is yet to join keeps up with all that their script tests."""
     knowledge, switched = resident.knowledge, handover.present.switched
     for key in resident.person.keys:
-        if key[0] == "sensor" and key[2] in (values := handover.latest_taken(key[1])):
+        if key[0] == "sensor" and key[2] in (values := handover.latest.taken(key[1])):
             knowledge.learn(key, values[key[2]], handover.now - 1)
         elif key[0] == "fixture" and key[1] in switched:
             knowledge.learn(key, float(switched[key[1]].on), handover.now - 1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from dwellsim.devs import Population
+from dwellsim.devs import Population, Port
 from dwellsim.messages.entities import area_name
 from dwellsim.messages.movement import Movement, Segments
 from dwellsim.messages.records import joined
@@ -20,7 +20,7 @@ from dwellsim.world.row_buffer import RowBuffer
 from dwellsim.world.waking import RespondingModel
 
 if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag
+    from dwellsim.devs.models import Bag, Outputs
 
 _THINGS = RowFormat(
     "things", time=int, received=int, thing=str, event=str, space=str, via=str, state=str
@@ -96,7 +96,18 @@ class ItemTracker(RespondingModel, Population):
         self.rows = RowBuffer(_THINGS, self.hand_over)
         self.rows.size += len(things)  # their first rows must wait until there is a writer
         for thing in things:
-            self._rest(0, thing.name)
+            self._note(0, thing.name, "arrival", "stationary")
+        #: The tagged items whose first place has yet to be sent.
+        self.unplaced = list(self.tiles) if tagged else []
+
+    def time_advance(self) -> int | None:
+        return 0 if self.outbox or self.unplaced else None
+
+    def output(self) -> "Outputs":
+        return [self._halt(0, thing) for thing in self.unplaced] + self.outbox
+
+    def internal(self) -> None:
+        self.outbox, self.unplaced = [], []
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         # Errands first: whoever moves in the same step does so after them.
@@ -162,9 +173,11 @@ class ItemTracker(RespondingModel, Population):
     def _rest(self, now: int, thing: str) -> None:
         self._note(now, thing, "arrival", "stationary")
         if self.tagged:
-            frame, number = self.site.plan.frame, self.numbers[thing]
-            halt = standing(frame, number, self.tiles[thing], now, now)
-            self.outbox.append((self.carried, Movement(halt)))
+            self.outbox.append(self._halt(now, thing))
+
+    def _halt(self, now: int, thing: str) -> tuple[Port, Movement]:
+        frame, number = self.site.plan.frame, self.numbers[thing]
+        return self.carried, Movement(standing(frame, number, self.tiles[thing], now, now))
 
     def _carry_along(self, segments: Segments) -> None:
         copies = [segments[:0]]

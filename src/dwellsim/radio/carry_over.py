@@ -34,6 +34,7 @@ def carry_over_radios(network: RadioNetwork, handover: Handover) -> None:
     added["off"], added["flat_at"] = 1, FOREVER
     if running:
         _take_medium(network.medium, running.medium)
+        _renumber_carriers(network, running)
         earlier = deepcopy(running.outages)
         outages.outages, outages.begun = earlier.outages, earlier.begun
         outages.edges += earlier.edges
@@ -49,7 +50,7 @@ def _take_medium(new: BuiltInMedium, old: BuiltInMedium) -> None:
     state, before = new.state, old.state
     if len(state.frames) != len(before.frames):
         raise NeedsPast("the medium has to keep more frames")
-    for name in ("radios", "moves", "spares", "busy", "frames"):
+    for name in ("radios", "spares", "busy", "frames"):
         getattr(state, name)[: len(getattr(before, name))] = getattr(before, name)
     state.setup.obstacles[:], state.clock[:] = before.setup.obstacles, before.clock
     added = [poll for poll in state.polls.tolist() if poll[1] >= len(before.radios)]
@@ -60,6 +61,17 @@ def _take_medium(new: BuiltInMedium, old: BuiltInMedium) -> None:
         for pair in weakened:
             margin = float(old.healer.layouts[number].graph.margins_db[pair])
             new.healer.layouts[number].graph.set_margin(*pair, margin)
+
+
+def _renumber_carriers(network: RadioNetwork, running: RadioNetwork) -> None:
+    """A new person takes the number of the first item, and the items follow."""
+    numbers = {name: number for number, name in enumerate(network.checked.carriers)}
+    renumbered = np.array([numbers[name] for name in running.checked.carriers], np.int64)
+    if network.lorawan and (renumbered != np.arange(len(renumbered))).any():
+        raise NeedsPast("it changes the numbers of the items")
+    network.medium.state.moves[renumbered] = running.medium.state.moves
+    ahead = network.surroundings.itineraries.current()
+    ahead["agent"] = renumbered[ahead["agent"]]
 
 
 def _show_present(network: RadioNetwork, running: RadioNetwork | None, handover: Handover) -> None:

@@ -173,7 +173,7 @@ def _move_state(before: Place, after: Place, handover: Handover) -> None:
             getattr(to_fire[0], name)[to_fire[1]] = getattr(firing[0], name)[firing[1]]
     if (injector := new.injectors.get(place)) and (earlier := old.injectors.get(was)):
         injector.true, injector.shown, injector.sent = earlier.true, earlier.shown, earlier.sent
-    elif injector and (values := handover.latest_taken(mounted.name)):
+    elif injector and (values := handover.latest.taken(mounted.name)):
         reading = ReadingBatch(place, np.zeros(1, np.int64), np.full(1, NOTHING), cast(Any, values))
         injector.apply(reading, [], 0, 1)
 

@@ -1,8 +1,8 @@
 """What a layer is given when an edit hands a run over to the world of the amended scenario."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,9 +17,6 @@ from dwellsim.space.tiles import OUTSIDE
 from dwellsim.world.merging import NeedsPast, StateMerger
 from dwellsim.world.positions import Whereabouts
 
-if TYPE_CHECKING:
-    from dwellsim.devs.models import Bag
-
 T = TypeVar("T")
 
 #: Longer than any step or flight of stairs, with the closing of a door behind it.
@@ -31,27 +28,29 @@ class PresentTracker(Atomic):
 
     def __init__(self, name: str, site: Site) -> None:
         super().__init__(name)
-        self.movement, self.switches = self.input_port("movement"), self.input_port("switches")
-        self.marks = self.input_port("marks")
+        self.movement = self.input_port("movement", self._store_movement)
+        self.switches = self.input_port("switches", self._store_switch)
+        self.marks = self.input_port("marks", self._store_mark)
         #: It stays behind, so that it has the recent moves.
         self.whereabouts = Whereabouts(site.plan.frame, len(site.agents))
         self.switched: dict[int, Switch] = {}
         #: The starts of the activities and incidents that are going on, by subject and name.
         self.begun: dict[tuple[str, str], list[IntervalMark]] = {}
 
-    def external(self, elapsed: int, bag: "Bag") -> None:
-        for movement in bag.get(self.movement, ()):
-            self.whereabouts.add(self.now, movement)
-            if self.whereabouts.piling_up():
-                self.catch_up()
-        for switch in bag.get(self.switches, ()):
-            self.switched[switch.fixture] = switch
-        for mark in bag.get(self.marks, ()):
-            begun = self.begun.setdefault((mark.subject, mark.name), [])
-            if mark.starts:
-                begun.append(mark)
-            elif begun:
-                begun.pop()
+    def _store_movement(self, now: int, movement: Movement) -> None:
+        self.whereabouts.add(now, movement)
+        if self.whereabouts.piling_up():
+            self.catch_up()
+
+    def _store_switch(self, now: int, switch: Switch) -> None:
+        self.switched[switch.fixture] = switch
+
+    def _store_mark(self, now: int, mark: IntervalMark) -> None:
+        begun = self.begun.setdefault((mark.subject, mark.name), [])
+        if mark.starts:
+            begun.append(mark)
+        elif begun:
+            begun.pop()
 
     def catch_up(self) -> None:
         self.whereabouts.tiles_at(max(self.now - _RECENT, 0))
@@ -66,6 +65,17 @@ class PresentTracker(Atomic):
         under_way = moves["start"] < since
         moves["start"][under_way] = moves["end"][under_way] = since
         return since, Movement(joined([*placed, moves]))
+
+
+class LatestReadings(Protocol):
+    """Each sensor's values at the time of the edit. Either method may raise NeedsPast.
+
+    If they were others at the handover, the readings in between are still to come.
+    """
+
+    def taken(self, sensor: str) -> Mapping[str, object]: ...
+
+    def delivered(self, sensor: str) -> Mapping[str, object]: ...
 
 
 @dataclass
@@ -85,10 +95,7 @@ class Handover:
     site: Site
     #: For each model that was there before: as it was first built, and as it was running.
     earlier: Mapping[Model, tuple[Any, Any]]
-    #: The values of each of the building's sensors that had last arrived by the time of the edit.
-    latest: Mapping[str, Mapping[str, object]]
-    #: The sensors whose readings go by radio, and so may be late or lost.
-    by_radio: Collection[str]
+    latest: LatestReadings
     #: The models that are asked anew when they are due. Each new one must be among them.
     restarted: set[Model] = field(default_factory=set)
 
@@ -112,18 +119,6 @@ class Handover:
         """The objects of a class that the amended world has taken over, whoever holds them."""
         found = {id(each): each for each in self.merger.copies.values() if isinstance(each, kind)}
         return iter(found.values())
-
-    def latest_delivered(self, sensor: str) -> Mapping[str, object]:
-        """Its values at the time of the edit. If they were others until `now`, more are to come."""
-        if sensor not in self.site.sensed:
-            raise NeedsPast(f"the readings of {sensor} are not kept")
-        return self.latest.get(sensor, {})
-
-    def latest_taken(self, sensor: str) -> Mapping[str, object]:
-        """The same, whether or not they have arrived."""
-        if sensor in self.by_radio:
-            raise NeedsPast(f"the latest reading of {sensor} may have been lost")
-        return self.latest_delivered(sensor)
 
     def switches(self) -> list[Switch]:
         """One for each fixture that is not as it started."""
