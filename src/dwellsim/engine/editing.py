@@ -160,8 +160,8 @@ class _ReadingLog:
             self._taken.add(Rows(rows.table, columns | {"received": columns["time"]}))
 
     def taken(self, sensor: str) -> dict[str, object]:
-        radios = self.live.scenario.layer(RadioLayer).radios
-        if radios and sensor in radios.resent_sensors():
+        radios = self.live.world.models(RadioLayer)
+        if radios and radios.resender.queues.get(radios.checked.of_sensors().get(sensor, -1)):
             raise NeedsPast(f"the latest reading of {sensor} may be waiting to be sent again")
         return self._taken.of(self._kept(sensor))
 
