@@ -109,3 +109,11 @@ def test_skipping_the_catch_ups_of_silent_sensors_changes_no_row(seed):
         patch.setattr(SensorSet, "silent_until", lambda *_: 0)
         assert all_rows(simulate(scenario, seed=seed)) == all_rows(run)
     assert one(run, "SELECT count(DISTINCT sensor) FROM readings") == 8
+
+
+@pytest.mark.parametrize("away_s", [20, 47.3, 90])
+def test_a_phone_that_comes_back_joins_within_the_ten_beacons_between_its_checks(away_s):
+    run = simulate(ward(nurses=[f"leave(); wait({away_s}); goto(ward); lie_still(1h);"]))
+    [back] = seconds(run, "SELECT min(t(time)) FROM positions WHERE NOT away AND t(time) > 19")
+    joins = "SELECT t(time) FROM links WHERE event = 'connected' AND radio = 'phone0'"
+    assert back < max(seconds(run, joins)) < back + 1.5
