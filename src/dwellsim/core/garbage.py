@@ -12,4 +12,5 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
-        (gc.enable if was_enabled else gc.disable)()
+        if was_enabled:  # if it was off, the pause of another thread may have ended since
+            gc.enable()

@@ -193,10 +193,12 @@ def _collector_paused() -> Iterator[None]:
 
     All that is built stays in use, so looking through it again and again would be in vain.
     """
-    had_frozen = gc.get_freeze_count()
+    had_frozen, was_enabled = gc.get_freeze_count(), gc.isenabled()
     try:
         with collector_paused():
             yield
     finally:
+        if not was_enabled:  # the run turns it on once the homes are built
+            gc.disable()
         if not had_frozen:
             gc.unfreeze()
