@@ -44,7 +44,7 @@ def run_command() -> None:
 
 
 def _leave_objects_to_the_system() -> None:
-    """Or Python spends a tenth of a second on freeing them as it exits.
+    """Keep Python from freeing the large packages' objects at exit, which takes 0.1 s.
 
     A plug-in's module is still cleared, so a file that it left open is written out.
     """

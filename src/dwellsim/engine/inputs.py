@@ -60,6 +60,7 @@ def stored_inputs(run: Run) -> list[tuple[int, Publish]]:
     from dwellsim.runs.queries import connected, rows_of
 
     start = round(run.start.timestamp() * 1_000_000)
+    # DuckDB keeps the stored order only with no join. A long IN list becomes a join.
     query = f"""SELECT epoch_us(time) - {start}, port, text, value = 1 FROM signals
         WHERE node IS NULL AND model = '{OUTSIDE}' AND value IS NOT NULL
         AND text IS NOT NULL"""
@@ -68,7 +69,7 @@ def stored_inputs(run: Run) -> list[tuple[int, Publish]]:
 
 
 def recorded_inputs(run: Run) -> list[tuple[int, Publish]]:
-    """The same, but it is an error if the run could have had none."""
+    """As `stored_inputs`, but raises RunError for a run that was closed to input."""
     inputs = stored_inputs(run)
     if not (inputs or "mqtt" in run.summary or run.info.get(COMMANDED)):
         raise RunError(

@@ -29,7 +29,7 @@ from dwellsim.export.text_columns import (
 )
 from dwellsim.messages.tables import PEOPLE, SENSORS
 from dwellsim.runs import Run
-from dwellsim.runs.queries import connected
+from dwellsim.runs.queries import connected, no_rows
 from dwellsim.runs.tables import arrow_array, arrow_numbers, arrow_texts
 from dwellsim.world.states import NUMBER_SQL
 
@@ -132,7 +132,7 @@ def write_features_parquet(jobs: ExportJobs, file: TextIO) -> None:
 def features_table(source: Run | ManyRuns) -> pa.Table:
     """The rows that `write_features` writes."""
     portions = list(map(_table, _portions(ExportJobs(source))))
-    return pa.concat_tables(portions) if portions else SCHEMA.empty_table()
+    return pa.concat_tables(portions) if portions else no_rows(SCHEMA)
 
 
 def _line(minutes: _Minutes) -> list[Piece]:

@@ -91,7 +91,7 @@ def write_xes(jobs: ExportJobs, file: TextIO) -> None:
 
 
 def _write_traces(job: ExportJob, file: TextIO) -> None:
-    """Events come a stretch of time after another, and wait for their trace's turn compressed."""
+    """Events are sorted a stretch of time at once, and kept compressed until all have been read."""
     default = "activities" if job.run.has_rows("activities") else "sensors"
     activities, sensed = wanted_events(job, default)
     queries = [*(_activity_queries(job) if activities else ()), *[_SENSED + ARRIVED] * sensed]
@@ -127,7 +127,7 @@ def _stretches(job: ExportJob) -> list[str]:
 
 
 def _event(events: pa.RecordBatch, timelines: dict[str, Timeline]) -> list[Piece]:
-    """Each one's element. A reading's incidents are looked up in the `timelines`."""
+    """The element of each event. A reading's incidents are looked up in the `timelines`."""
     time, who, sensor = numpy_numbers(events["time"]), coded(events["who"]), coded(events["sensor"])
     is_sensed = numpy_numbers(events["sensor"].is_valid())
     cause = Coded(
@@ -156,7 +156,7 @@ def _event(events: pa.RecordBatch, timelines: dict[str, Timeline]) -> list[Piece
 
 
 def _attribute(kind: str, key: str, column: Coded) -> Coded:
-    """One whose value is null is left out."""
+    """The attribute's element for each row. It is empty where the value is null."""
     elements = joined([f'<{kind} key="{key}" value=', _quoted(column.words), "/>"])
     return Coded(column.codes, filled(elements, ""))
 

@@ -72,7 +72,7 @@ class Resident(ScriptRunner):
         return due - now if due > now else 0
 
     def output(self) -> "Outputs":
-        # They go on here, and not in `internal`, which halves the kernel's steps for each waking.
+        # Taking steps here, and not in `internal`, makes a waking one kernel step in place of two.
         if not self.outbox:
             self._go_on()
         return self.outbox

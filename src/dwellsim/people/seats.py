@@ -51,8 +51,8 @@ class SeatsHeld(NamedTuple):
 class Seating(RespondingModel):
     """The model that knows who has which place on the furniture.
 
-    Nobody asks it for furniture that only they use. `later` is as `seat_sharing` gives it, so that
-    someone who joins changes nothing before then.
+    Nobody asks it for furniture that only they use. `later` has the times at which more furniture
+    becomes shared, and whom to tell. So someone who joins changes nothing before they do.
     """
 
     def __init__(

@@ -40,7 +40,7 @@ class Word(NamedTuple):
     text: str
     #: In characters from the start of its statement.
     offset: int
-    #: Where in the script its statement starts. Those of one block that read alike are one object.
+    #: Where its statement starts, and each repeat of that statement in the same block.
     starts: list[int]
     #: Of a word such as uniform(1, 2).
     arguments: "tuple[Word, ...] | None" = None
@@ -84,7 +84,7 @@ class _OpenBlock(NamedTuple):
 
 @collector_paused()
 def _parsed(text: str) -> list[Statement]:
-    blocks = [_OpenBlock(0, [], {})]  # a list of our own, as they may nest deeper than the stack
+    blocks = [_OpenBlock(0, [], {})]  # no recursion, as blocks may nest deeper than Python allows
     _, statements, known = blocks[-1]
     at = _matched(_START, text, 0).end()
     while at < len(text):
@@ -119,7 +119,7 @@ _parsed_short = lru_cache(8)(_parsed)
 
 
 def _statement(text: str, start: int) -> tuple[Statement, int, int]:
-    """It with an empty body if it has one, where that body's brace is, and where to go on."""
+    """The statement at `start` with any body still empty, its brace's offset, and its end."""
     head, starts = _matched(_NAME, text, start), [start]
     if not head[1]:
         found = _found(text, start)
@@ -181,7 +181,7 @@ def _matched(pattern: re.Pattern[str], text: str, at: int) -> re.Match[str]:
 
 
 def _found(text: str, at: int) -> str:
-    """What stands there, for a message. Raises a fault if that is no part of the language."""
+    """The text at that offset, for a message. Raises a fault if the language has no such text."""
     if at == len(text):
         return "the end of the script"
     if value := _matched(_ARGUMENT, text, at)[1]:

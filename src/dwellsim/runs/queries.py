@@ -79,7 +79,7 @@ def database_of(
 
 @contextmanager
 def query_errors(tables: Sequence[str] = ()) -> Iterator[None]:
-    """Turns DuckDB's and Arrow's errors into ours. A missing table's lists these `tables`."""
+    """Turns DuckDB's and Arrow's errors into ours. If a table is missing, it lists `tables`."""
     try:
         yield
     except (duckdb.Error, pyarrow.ArrowException) as error:

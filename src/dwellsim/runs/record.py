@@ -26,7 +26,7 @@ from dwellsim.scenario.layers import LAYERS
 from dwellsim.scenario.world import joined_entries
 from dwellsim.world.entities import BuildingEntities
 
-#: Every run needs it, so a process that waits for one has it loaded.
+#: Loaded on import, so that a worker process has it ready before its first run.
 _NUMBA = load_numba()
 
 
