@@ -163,6 +163,16 @@ def test_a_plain_numba_function_can_call_a_loop_that_has_parts():
     assert plain(np.uint64(7)) == normal(np.uint64(7), 3)
 
 
+def test_a_users_numba_function_can_call_draw_before_any_loop_has_run():
+    program = (
+        "from dwellsim.compiled import draw\n"
+        "import numba, numpy\n"
+        "print(numba.njit(lambda key: draw(key, 0))(numpy.uint64(0)))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program])
+    assert int(printed) == 0xE220A8397B1DCDAF  # the first number of SplitMix64 from the seed 0
+
+
 def test_a_loop_can_use_blas_though_start_up_skips_it():
     edit("till", "basket.count *", "int(np.dot(np.ones(3), np.ones(3))) *")
     edit("till", "from shop", "import numpy as np\nfrom shop")

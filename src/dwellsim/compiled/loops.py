@@ -43,7 +43,7 @@ def inlined(function: Function) -> Function:
 
 @functools.cache
 def load_numba() -> ModuleType:
-    """Import it, and tell it of our loops. A plain Numba function can call them after this."""
+    """Import Numba, and register our loops, so that a plain Numba function can call them."""
     with skipping_imports():
         import numba
 

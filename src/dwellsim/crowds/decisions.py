@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, draw, inlined, inner, uniform
+from dwellsim.compiled import bare, inlined, inner, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.compiled.sampling import amount
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.crowds.state import (

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw
+from dwellsim.compiled import compiled
+from dwellsim.compiled.randomness import draw
 from dwellsim.compiled.sampling import sample
 from dwellsim.core.distributions import Distribution, parse_delay, parse_distribution
 from dwellsim.core.specs import LONGEST

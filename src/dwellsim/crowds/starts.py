@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, draw, draws, uniforms
+from dwellsim.compiled import bare, draws, uniforms
+from dwellsim.compiled.randomness import draw
 from dwellsim.compiled.sampling import sample
 from dwellsim.core.distributions import NORMAL, Distribution
 from dwellsim.crowds import decisions

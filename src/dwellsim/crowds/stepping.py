@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, compiled, draw, inlined, inner, uniform
+from dwellsim.compiled import bare, compiled, inlined, inner, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import SECOND
 from dwellsim.crowds import decisions

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dwellsim.compiled import draw, inlined, uniform
+from dwellsim.compiled import inlined, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.compiled.sampling import amount
 from dwellsim.core.units import DAY
 from dwellsim.fleet.clock import local_hour, next_hour

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import draw, inlined
+from dwellsim.compiled import inlined
+from dwellsim.compiled.randomness import draw
 from dwellsim.devs import Stream
 from dwellsim.fleet.place_index import EARTH_M
 from dwellsim.fleet.radio_checks import Gateway

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, inner, uniforms
+from dwellsim.compiled import compiled, inner, uniforms
+from dwellsim.compiled.randomness import draw
 from dwellsim.compiled.sampling import sample
 from dwellsim.core import limits
 from dwellsim.core.distributions import Distribution, parse_distribution

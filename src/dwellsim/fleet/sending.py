@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import bare, compiled, draw, uniform
+from dwellsim.compiled import bare, compiled, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.fleet.outdoor_loss import OutdoorPaths, fill_in_gains
 from dwellsim.fleet.place_index import NONE
 from dwellsim.fleet.sensing import position_of

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import draw, inlined, inner, uniform
+from dwellsim.compiled import inlined, inner, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.lorawan.phy import DEFAULT_CHANNELS, FACTORS, SECOND_WINDOW_BAND, SUB_BANDS
 from dwellsim.messages.records import Records, record

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, inner, normal, uniform
+from dwellsim.compiled import compiled, inner, normal, uniform
 from dwellsim.compiled.bisection import find_sorted
+from dwellsim.compiled.randomness import draw
 from dwellsim.compiled.sampling import amount, sample
 from dwellsim.core.distributions import DISTRIBUTION
 from dwellsim.core.units import SECOND

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, inner, normal, uniform
+from dwellsim.compiled import compiled, inner, normal, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.core.units import HOUR, SECOND
 from dwellsim.devs import Stream
