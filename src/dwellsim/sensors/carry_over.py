@@ -65,6 +65,9 @@ def _regroup(
         before = old.sensors[old.numbers[name]] if name in was else None
         if not handover.merger.same(before, mounted):
             _check_memory(mounted, before is None, handover)
+            if before:
+                failed = before.sensor.model_copy(update={"faults": mounted.sensor.faults})
+                handover.require_same(before._replace(sensor=failed), mounted, f"the sensor {name}")
         if before and (faults := was[name][0].faults.get(was[name][1])):
             at_first, at = _places(first)[name]
             sensors.faults[place] = handover.merger.merged(
