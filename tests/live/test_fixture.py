@@ -17,6 +17,9 @@ from paho.mqtt import client as paho
 
 import dwellsim
 from benchmarks.lockstep import PROGRAM, SCENARIO
+from dwellsim.devs import HOUR
+from dwellsim.engine import checkpoints
+from dwellsim.engine.live_run import LiveRun
 from dwellsim.live.environment import HomeEnv
 from dwellsim.testing.home import HomeFailure, HomeUnderTest
 from tests.homes import seconds, write
@@ -97,6 +100,21 @@ def test_a_test_moves_people_and_breaks_and_fakes_sensors(home):
     home.run("1min")
     home.move("ada", "hall")
     home.expect("hall_light", "ON", within="1s")
+
+
+def test_someone_who_enters_late_needs_no_run_from_the_start(home, monkeypatch):
+    monkeypatch.setattr(checkpoints, "_SHARE_OF_CPU", 1e9)
+    home.connect(timer_light())
+    home.run("5h")
+    starts, run_until = [], LiveRun.run_until
+    monkeypatch.setattr(
+        LiveRun,
+        "run_until",
+        lambda live, *rest: (starts.append(live.now), run_until(live, *rest))[1],
+    )
+    home.enter("bob", at="den", script="goto(hall); goto(den);")
+    assert min(starts) >= 3 * HOUR
+    home.expect("hall_light", "ON", within="10s")
 
 
 def test_a_made_up_reading_comes_in_zigbee2mqtts_dialect_too():

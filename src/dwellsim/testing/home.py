@@ -305,7 +305,9 @@ class HomeUnderTest:
         live = self.live
         if self._is_finished or live.ended:
             raise self._failure("The run has ended. Give it a longer duration.", live.reached)
+        assert self._editor is not None
         with self._failing():
+            self._editor.keep_up()
             with live.noting_failure():
                 live.run_to_pause(min(max(goal, live.now), live.now + HOUR))
             live.update_values()
