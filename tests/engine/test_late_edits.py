@@ -159,3 +159,21 @@ def test_commands_from_outside_are_kept_through_edits_of_either_kind(from_the_st
     assert len(from_the_start()) == 1 and "faulty" in from_the_start()[0]
     assert rows(run, "readings", "text", sensor="lamp") == ["ON", "OFF", "ON", "OFF"]
     assert_same(dwellsim.run(run.path, inputs=run.path), run)
+
+
+def test_a_new_pet_knows_which_doors_were_opened_long_before(from_the_start):
+    home = flat("open(bath_door); goto(bed); wait(9h);")
+    cat = person("add", "tiger", [2, 2], routine="cat", script="goto(shower);")
+    run = edited(home, 2 * HOUR, 2 * HOUR, cat, duration="245min")
+    assert "tiger" in rows(run, "readings", "cause", sensor="M1")
+    assert from_the_start() == []
+
+
+def test_a_sensor_with_a_blind_time_can_name_a_new_person_who_listens_to_it(from_the_start):
+    pir = {"type": "motion", "room": "bath", "blind": "30s", "hold": "32s"}
+    script = "if (pir == OFF) { goto(bath); wander(2min); goto(fridge); }"
+    bo, cy = (person("add", name, [2, 2], script=script) for name in ("bo", "cy"))
+    steps = 2 * HOUR, 2 * HOUR, bo, 2 * HOUR, cy
+    run = edited(flat("wait(9h);"), *steps, settings={"sensors.pir": pir}, duration="370min")
+    assert set(rows(run, "readings", "cause", sensor="pir")) == {"bo", "cy"}
+    assert from_the_start() == []

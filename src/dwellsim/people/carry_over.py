@@ -6,6 +6,7 @@ from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.people.door_queues import DoorQueues, PlannedPassages
 from dwellsim.people.item_tracker import ItemTracker
 from dwellsim.people.person import Person
+from dwellsim.people.pets import Pet
 from dwellsim.people.resident import Resident
 from dwellsim.people.seats import Seating
 from dwellsim.space.bottlenecks import on_the_way
@@ -37,13 +38,15 @@ def carry_over_people(residents: Sequence[Resident], handover: Handover) -> None
 
 
 def _start(resident: Resident, handover: Handover) -> None:
-    """Someone who is yet to join keeps up with all that their script tests."""
+    """Someone who is yet to join keeps up with what their script tests, and a pet with doors."""
     knowledge, switched = resident.knowledge, handover.present.switched
     for key in resident.person.keys:
         if key[0] == "sensor" and key[2] in (values := handover.latest.taken(key[1])):
             knowledge.learn(key, values[key[2]], handover.now - 1)
         elif key[0] == "fixture" and key[1] in switched:
             knowledge.learn(key, float(switched[key[1]].on), handover.now - 1)
+    if isinstance(resident, Pet):
+        resident.notice_doors(handover.switches())
     handover.restart(resident)
 
 

@@ -1,9 +1,11 @@
 """A pet: a resident who opens no doors."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dwellsim.messages.home import Switch
 from dwellsim.messages.records import copied
 from dwellsim.people.hazard_monitor import OpenWays
 from dwellsim.people.person import Person, Surroundings
@@ -30,9 +32,11 @@ class Pet(Resident):
 
     def external(self, elapsed: int, bag: "Bag") -> None:
         super().external(elapsed, bag)
-        doors = [
-            s for s in bag.get(self.switches, ()) if self.plan.fixtures[s.fixture].kind == "door"
-        ]
+        self.notice_doors(bag.get(self.switches, ()))
+
+    def notice_doors(self, switches: Iterable[Switch]) -> None:
+        """Open or bar its ways for those of the switches that are of doors."""
+        doors = [each for each in switches if self.plan.fixtures[each.fixture].kind == "door"]
         for door, is_open, _ in doors:
             self.shut = self.shut - {door} if is_open else self.shut | {door}
         if doors:

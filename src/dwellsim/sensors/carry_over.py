@@ -164,6 +164,10 @@ def _move_state(before: Place, after: Place, handover: Handover) -> None:
         for kind, name in _BY_GAUGE:
             if isinstance(sources[0], kind):
                 pairs += [(getattr(sources[0], name), getattr(sources[1], name))]
+        before_edit, after_edit = sources
+        if isinstance(before_edit, MotionSource) and was in before_edit.detectors:
+            assert isinstance(after_edit, MotionSource)
+            after_edit.detectors[place].take_state(before_edit.detectors[was])
     for given, taking in pairs:
         if not isinstance(given, dict) or was in given:
             taking[place] = deepcopy(given[was])
@@ -185,7 +189,6 @@ _BY_GAUGE = (
     (CountSource, "counts"),
     (CountSource, "scheduled"),
     (CountSource, "first_due"),
-    (MotionSource, "detectors"),
 )
 
 

@@ -32,6 +32,12 @@ class BlindDetector:
             [(blind, hold, installed, FOREVER, 0, NOTHING, hold_spread)], _DETECTOR
         )
 
+    def take_state(self, earlier: "BlindDetector") -> None:
+        """Go on from where `earlier` is, which may know of fewer agents."""
+        self.state = earlier.state.copy()
+        self.moving[:] = 0
+        self.moving[: len(earlier.moving)] = earlier.moving
+
     def next_change(self) -> int:
         """When it next detects or clears, if no movement begins or ends."""
         return int(_next_change(self.state[0]))
