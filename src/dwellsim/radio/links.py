@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from dwellsim.compiled import draw, inlined, inner, uniform
+from dwellsim.compiled import inlined, inner, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.movement import AWAY
 from dwellsim.messages.radio import FIXED, JOINED, PARTED, SCANNED

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import draw, inlined, inner, uniform
+from dwellsim.compiled import inlined, inner, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.core.specs.episodes import FOREVER
 from dwellsim.messages.movement import AWAY, Segments
 from dwellsim.messages.radio import FIXED, RadioSetup

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dwellsim.compiled import compiled, draw, inlined, inner, normal, uniform
+from dwellsim.compiled import compiled, inlined, inner, normal, uniform
+from dwellsim.compiled.randomness import draw
 from dwellsim.messages.radio import RadioSetup
 from dwellsim.messages.records import Records
 from dwellsim.radio.standards.base import RadioBand
