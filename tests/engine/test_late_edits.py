@@ -25,7 +25,8 @@ ALONE = {"people": {"ada": {"at": "ada_bed", "routine": "retiree"}}}
 def from_the_start(monkeypatch, caplog):
     """Every pause makes a checkpoint. Gives the reasons why edits could not start from one."""
     monkeypatch.setattr(checkpoints, "_SHARE_OF_CPU", 1e9)
-    caplog.set_level(logging.DEBUG, "dwellsim.engine.editing")
+    for module in ("checkpoints", "editing"):
+        caplog.set_level(logging.DEBUG, f"dwellsim.engine.{module}")
     return lambda: [repr(record.exc_info[1]) for record in caplog.records]
 
 

@@ -1,7 +1,7 @@
 """Keeps recent copies of a run, so that an edit need not start from the beginning."""
 
+import logging
 import time
-from contextlib import suppress
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from dwellsim.world.agents import CROWD_MEMBER
 _LEAD, _LEAD_WITH_CROWD = HOUR, MINUTE
 #: The most that the copies may add to the run's CPU time.
 _SHARE_OF_CPU = 0.1
+_LOG = logging.getLogger(__name__)
 
 
 class Checkpoint(NamedTuple):
@@ -47,11 +48,13 @@ class Checkpoints:
             return
         live.catch_up()
         began = time.thread_time()
-        # A plug-in that cannot be copied must not end the run. The collector's time is not ours.
-        with suppress(Exception), collector_paused():
-            world = live.simulator.copy().top
-            assert isinstance(world, World)
-            self.kept = [*self.kept[-1:], Checkpoint(live.now, world, deepcopy(past))]
+        try:
+            with collector_paused():  # or a collection would count as the copy's cost
+                world = live.simulator.copy().top
+                assert isinstance(world, World)
+                self.kept = [*self.kept[-1:], Checkpoint(live.now, world, deepcopy(past))]
+        except Exception as error:  # a plug-in that cannot be copied must not end the run
+            _LOG.debug("No checkpoint could be made.", exc_info=error)
         self._next_cpu_s = time.process_time() + (time.thread_time() - began) / _SHARE_OF_CPU
 
     def before(self, edit_at: int) -> Checkpoint | None:

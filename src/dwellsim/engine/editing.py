@@ -96,7 +96,7 @@ class Editor:
                 return self._replay_from(checkpoint, scenario)
             except _Interrupted:
                 raise
-            except Exception as error:  # if it is real, it comes again
+            except Exception as error:  # a fault of the edit itself is raised again below
                 _LOG.debug("The edit runs from the start.", exc_info=error)
         return self._replay_from(None, scenario)
 
