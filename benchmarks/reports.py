@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks.processes import measure
 from benchmarks.table import Row, at_most
+from benchmarks.yardstick import yardstick
 
 EXAMPLES = Path(__file__).parents[1] / "src" / "dwellsim" / "examples"
 
@@ -17,6 +18,10 @@ def cpu_s(example):
 
 def rows():
     times = {file.parent.name: cpu_s(file.parent.name) for file in EXAMPLES.glob("*/scenario.yaml")}
-    for name in sorted(times, key=times.get, reverse=True)[:3]:
+    slowest = sorted(times, key=times.get, reverse=True)[:3]
+    for name in slowest:
         title = f"Of the examples' reports, the slowest: `{name}`"
-        yield Row(title, f"{times[name]:.2f} s", at_most(2, times[name], "s of CPU"))
+        yield Row(
+            title, f"{times[name]:.2f} CPU s", at_most(4, times[name] / yardstick(), "yardsticks")
+        )
+    yield Row("The slowest, in seconds", "", at_most(2, times[slowest[0]], "s of CPU"))

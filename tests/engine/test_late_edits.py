@@ -18,6 +18,7 @@ from tests.steered import done, steered
 SEEDS = int(os.environ.get("DWELLSIM_FUZZ", 1))
 IN_A_ROOM = "motion mmwave presence floor counter smoke light co2 illuminance power water"
 ON_AN_OBJECT = "contact pressure switch power proximity television faucet"
+PERSONAS = "retiree office_worker child visitor cat dog"
 ALONE = {"people": {"ada": {"at": "ada_bed", "routine": "retiree"}}}
 
 
@@ -62,7 +63,7 @@ def random_edit(draw, scenario, name):
     ]
     return pick(
         [
-            person("add", name, at, floor=floor, routine=pick(["retiree", "office_worker"])),
+            person("add", name, at, floor=floor, routine=pick(PERSONAS.split())),
             person("add", name, at, floor=floor, script=script),
             person("move", who, at, floor=floor),
             person("remove", who),
@@ -95,6 +96,12 @@ def edit_at_random(scenario, seed, longest_step, count=5, **options):
 def test_random_edits_give_the_rows_of_the_saved_scenario_run_afresh(settings, seed):
     run = edit_at_random("apartment", seed + len(settings) * 1_000, 5 * HOUR, settings=settings)
     assert run.info["edits"]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_random_edits_to_a_generated_home_give_those_rows_too(seed, tmp_path):
+    dwellsim.new(random=True, seed=seed, out=(home := tmp_path / "home"))
+    assert edit_at_random(home, seed, 5 * HOUR, count=6).info["edits"]
 
 
 def test_no_kind_of_edit_to_a_home_runs_from_the_start(from_the_start):

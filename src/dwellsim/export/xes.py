@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from itertools import pairwise
-from typing import Any, TextIO
+from tempfile import TemporaryFile
+from typing import IO, Any, TextIO
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
@@ -86,17 +87,18 @@ def write_xes(jobs: ExportJobs, file: TextIO) -> None:
             _write_incidents(job, file)
         file.write("</values></list>\n")
     for job in jobs:
-        _write_traces(job, file)
+        with TemporaryFile() as waiting:
+            _write_traces(job, file, waiting)
     file.write("</log>\n")
 
 
-def _write_traces(job: ExportJob, file: TextIO) -> None:
-    """Events are sorted a stretch of time at once, and kept compressed until all have been read."""
+def _write_traces(job: ExportJob, file: TextIO, waiting: IO[bytes]) -> None:
+    """Events are sorted one stretch of time after another, and wait in a file until all are."""
     default = "activities" if job.run.has_rows("activities") else "sensors"
     activities, sensed = wanted_events(job, default)
     queries = [*(_activity_queries(job) if activities else ()), *[_SENSED + ARRIVED] * sensed]
     timelines = incident_timelines(job) if sensed else {}
-    codec, traces = pa.Codec("lz4"), defaultdict[str, list[tuple[bytes, int]]](list)
+    codec, traces = pa.Codec("lz4"), defaultdict[str, list[tuple[int, int, int]]](list)
     for stretch in _stretches(job) if sensed else ["true"]:
         query = f"""SELECT {_CASES[job.options.case]} AS trace, * EXCLUDE (day, turn, seq)
             FROM ({" UNION ALL ".join(queries)}) WHERE {stretch}
@@ -106,14 +108,18 @@ def _write_traces(job: ExportJob, file: TextIO) -> None:
             edges = pairwise([*first_rows(names.codes).tolist(), len(lines)])
             for name, (first, last) in zip(names.words[:-1].to_pylist(), edges, strict=True):
                 text = text_bytes(lines[first:last])
-                traces[name].append((codec.compress(text, asbytes=True), len(text)))
+                traces[name].append(
+                    (waiting.tell(), waiting.write(codec.compress(text)), len(text))
+                )
     file.flush()
     for name in sorted(traces):
         title = quoteattr(job.tag.prefix + name)
         file.buffer.write(
             f'<trace><string key="concept:name" value={title}/>{_keys(job)}\n'.encode()
         )
-        file.buffer.writelines(codec.decompress(*each) for each in traces.pop(name))
+        for start, size, full_size in traces.pop(name):
+            waiting.seek(start)
+            file.buffer.write(codec.decompress(waiting.read(size), full_size))
         file.buffer.write(b"</trace>\n")
 
 

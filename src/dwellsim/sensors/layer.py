@@ -141,7 +141,7 @@ class SensorsLayer(Layer[SensorsSections, SensorPopulation]):
 
     def add_entities(self, building: BuildingEntities) -> None:
         for name, sensor, footprint in self.sensors:
-            about = (type(sensor).__doc__ or "").strip().partition("\n")[0]
+            about = (type(sensor).__doc__ or "").strip().partition("\n")[0].replace("`", "")
             if wearer := self.info[name].wearer:
                 parent, about = building.building, f"{about} It is worn by {wearer}."
             else:
