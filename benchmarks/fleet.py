@@ -6,7 +6,6 @@ from statistics import median
 import simpy
 
 import dwellsim
-from benchmarks.needs import ROOT
 from benchmarks.processes import measure, warm
 from benchmarks.table import Row, at_least, at_most
 from dwellsim.devs import HOUR
@@ -38,7 +37,7 @@ def engine(hours, settings, tries):
 
 def rows():
     warm("bicing")
-    peer = measure(".", module="benchmarks.bicing_simpy", env={"PYTHONPATH": ROOT})
+    peer = measure(".", module="benchmarks.bicing_simpy")
     name, their_engine = f"SimPy {simpy.__version__}", float(peer.printed.split()[0])
     (day, events), (million, more) = process(24, {}, 3), process(1, MILLION, 1)
     larger, longer = process(24, TENFOLD, 1)[0], process(4 * 24, {}, 1)[0]

@@ -11,7 +11,7 @@ from benchmarks.yardstick import yardstick
 
 
 def rows():
-    warm("apartment")
+    warm("apartment", "30d")  # a run of over a week has one more loop
     unit = yardstick()
     cost = measure("--help", tries=5)
     yield Row("`--help`", str(cost), at_most(0.5, cost.seconds / unit, "yardsticks"))
@@ -26,7 +26,7 @@ def rows():
     longer = at_most(12, year.cpu_seconds / tenth.cpu_seconds, "times")
     yield Row("The same, beside a tenth of it", f"A tenth: {tenth}", longer)
     for example, length in (("family", "28d"), ("office", "28d")):
-        warm(example)
+        warm(example, length)
         cost = measure("run", example, "--for", length)
         yield Row(
             f"`{example}`, {length}", str(cost), untargeted(cost.seconds / unit, "yardsticks")

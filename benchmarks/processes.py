@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -35,14 +36,16 @@ def measure(*words, module="dwellsim", tries=1, env=None):
     return Cost(median(seconds), median(cpu_seconds), max(megabytes), printed[-1])
 
 
-def warm(example):
+def warm(example, duration="1h"):
     """Fill the compile cache."""
-    measure("run", example, "--for", "1h")
+    measure("run", example, "--for", duration)
 
 
 def _once(command, env):
     # An installed package has its bytecode, so a checkout must be allowed to keep it too.
     env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (env or {})
+    paths = str(Path(__file__).parents[1]), env.get("PYTHONPATH")  # for `benchmarks` itself
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE) as process:
