@@ -68,6 +68,7 @@ WHEEL = "https://files.example/dwellsim.whl"
 @pytest.mark.parametrize(
     ("origin", "arguments"),
     [
+        (GIT | {"url": "file:///d"}, ["dwellsim[board] @ git+file://localhost/d@abc123"]),
         (GIT, ["dwellsim[board] @ git+https://git.example/d.git@abc123"]),
         ({"url": WHEEL, "archive_info": {}}, [f"dwellsim[board] @ {WHEEL}"]),
         ({"url": ROOT.as_uri(), "dir_info": {}}, [f"{ROOT}[board]"]),

@@ -47,6 +47,7 @@ def _pip_arguments(extra: str) -> list[str]:
         origin = {}
     url = origin.get("url", "")
     if vcs := origin.get("vcs_info"):
+        url = url.replace("file:///", "file://localhost/")  # pip 23.2 refuses a URL with no host
         return [f"dwellsim[{extra}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}"]
     if url.startswith("file:"):
         path = Path(url2pathname(urlsplit(url).path))
