@@ -11,7 +11,7 @@ from dwellsim.people.hazard_monitor import OpenWays
 from dwellsim.people.person import Person, Surroundings
 from dwellsim.people.resident import Resident
 from dwellsim.people.traits import Traits
-from dwellsim.people.walking import NO_HAZARDS, NO_TILE
+from dwellsim.people.walking import NO_TILE
 from dwellsim.space.tiles import MOVES
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Pet(Resident):
         self, person: Person, number: int, traits: Traits, around: Surroundings, seed: int
     ) -> None:
         super().__init__(person, number, traits._replace(leaves_open=0), around, seed)
-        self.ways = OpenWays(self.plan.grid, NO_HAZARDS)
+        self.ways = OpenWays(self.body.grid, self.body.paces)
         fixtures = enumerate(self.plan.fixtures)
         self.shut = {n for n, each in fixtures if each.kind == "door" and not each.starts_on}
         self._follow_ways(self.ways)

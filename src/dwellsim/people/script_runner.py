@@ -208,7 +208,7 @@ class ScriptRunner(Atomic):
         if len(body.segments):
             if stopped > now:
                 self._announce(passages)
-            self.outbox.append((self.movement, Movement(body.segments)))
+            self.say(self.movement, Movement(body.segments))
 
     def rest_until(self, time: int) -> None:
         self.wake = time

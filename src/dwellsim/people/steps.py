@@ -29,17 +29,17 @@ class WalkPlan(Step):
     """A run of gotos and waits that needs no decision on the way."""
 
     legs: Legs
-    #: The index of the first goto, if they must be inside for it.
+    #: The index of the first goto. With None, the legs begin wherever the person is.
     first_goto: int | None = None
 
     def start(self, who: Actor) -> None:
-        first = self.first_goto
-        if first is None or (who.left_by is None and not (first and who.seat is not None)):
-            who.set_out(self.legs)
-        else:
+        first, is_out = self.first_goto, who.left_by is not None
+        if first is not None and (is_out or (first > 0 and who.seat is not None)):
             # The waits before the first goto are spent outside, or on the seat.
             waits = [WalkPlan(self.legs[:first])] if first else []
             who.enter(StepBlock("", [*waits, who.way_in, WalkPlan(self.legs[first:], 0)]))
+        else:
+            who.set_out(self.legs)
 
 
 @dataclass(eq=False)

@@ -17,7 +17,7 @@ from dwellsim.sensors.gauges.meters import DrawSource
 from dwellsim.sensors.gauges.motion import MotionSource
 from dwellsim.sensors.gauges.sources import CountSource
 from dwellsim.sensors.mounting import MountedSensor
-from dwellsim.sensors.population import BuildingSensors, SensorPopulation
+from dwellsim.sensors.population import NO_AIR, BuildingSensors, SensorPopulation
 from dwellsim.sensors.sensor_set import SensorSet
 from dwellsim.world.handover import Handover
 from dwellsim.world.merging import NeedsPast, attributes_of
@@ -59,7 +59,7 @@ def _regroup(
 ) -> None:
     """Show the new sets the building as it is now, and then give each sensor its own state."""
     new = model.source
-    was, places = _places(old), _places(new)
+    first_places, was, places = map(_places, (first, old, new))
     for name, (sensors, place) in places.items():
         mounted = sensors.members.sensors[place]
         before = old.sensors[old.numbers[name]] if name in was else None
@@ -69,7 +69,7 @@ def _regroup(
                 failed = before.sensor.model_copy(update={"faults": mounted.sensor.faults})
                 handover.require_same(before._replace(sensor=failed), mounted, f"the sensor {name}")
         if before and (faults := was[name][0].faults.get(was[name][1])):
-            at_first, at = _places(first)[name]
+            at_first, at = first_places[name]
             sensors.faults[place] = handover.merger.merged(
                 at_first.faults[at], faults, sensors.faults[place]
             )
@@ -105,7 +105,7 @@ class _NoAir:
         self.step, self.rate = air.step, air.rate
 
     def advance(self, *inputs: object) -> AirValues:
-        return AirValues(np.empty(0, np.int64), *np.empty((4, 0, 0)))
+        return NO_AIR
 
 
 def _show_present(

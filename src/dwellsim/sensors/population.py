@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 _READINGS_AT_ONCE, _LONGEST_STRIDE = 100_000, 30 * DAY
 _REST = "rest"
 _HORIZON: "attrgetter[int]" = attrgetter("horizon")
-_NO_AIR = AirValues(np.empty(0, np.int64), *np.empty((4, 0, 0)))
+NO_AIR = AirValues(np.empty(0, np.int64), *np.empty((4, 0, 0)))
 #: The messages of one step are taken in this order.
 _INPUT_TOPICS: list[topics.Topic[Any]] = [
     topics.MOVEMENT,
@@ -147,7 +147,7 @@ class BuildingSensors:
             live.give_output(now)
         if self.rest:
             parts = [each.air for live in self.live for each in live.output if each.air]
-            air = AirValues.joined(parts) if len(parts) > 1 else parts[0] if parts else _NO_AIR
+            air = AirValues.joined(parts) if len(parts) > 1 else parts[0] if parts else NO_AIR
             self.rest.catch_up(now, air)
         for group in self.groups:
             for output in group.output:
