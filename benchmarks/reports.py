@@ -10,9 +10,9 @@ from benchmarks.yardstick import yardstick
 EXAMPLES = Path(__file__).parents[1] / "src" / "dwellsim" / "examples"
 
 
-def cpu_s(example):
+def cpu_s(example, *options):
     with tempfile.TemporaryDirectory() as folder:
-        measure("run", example, "--out", folder)
+        measure("run", example, *options, "--out", folder)
         return measure("report", folder, tries=3).cpu_seconds
 
 
@@ -25,3 +25,11 @@ def rows():
             title, f"{times[name]:.2f} CPU s", at_most(4, times[name] / yardstick(), "yardsticks")
         )
     yield Row("The slowest, in seconds", "", at_most(2, times[slowest[0]], "s of CPU"))
+    yield growth()
+
+
+def growth():
+    tenth, year = (cpu_s("apartment", "--for", length) for length in ("876h", "365d"))
+    ours = f"{year:.2f} CPU s, and {tenth:.2f}"
+    title = "The report of a year of `apartment`, beside a tenth of it"
+    return Row(title, ours, at_most(12, year / tenth, "times"))
